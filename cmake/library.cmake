@@ -1,0 +1,16 @@
+# libzeroset, shared and static, from one set of objects.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(zeroset_objects OBJECT ${sources})
+target_include_directories(zeroset_objects PUBLIC include src ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(zeroset_objects PRIVATE ZS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(zeroset_objects PRIVATE zeroset_dependencies)
+
+add_library(zeroset_shared SHARED $<TARGET_OBJECTS:zeroset_objects>)
+add_library(zeroset_static STATIC $<TARGET_OBJECTS:zeroset_objects>)
+foreach(library zeroset_shared zeroset_static)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME zeroset LINKER_LANGUAGE CXX)
+    target_include_directories(${library} PUBLIC include)
+    target_link_libraries(${library} PRIVATE zeroset_dependencies)
+endforeach()
+set_target_properties(zeroset_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_link_options(zeroset_shared PRIVATE LINKER:--exclude-libs,ALL)

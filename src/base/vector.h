@@ -1,0 +1,118 @@
+// Geometry in doubles, a float's bits, and seeded random numbers.
+#ifndef ZS_BASE_VECTOR_H
+#define ZS_BASE_VECTOR_H
+
+#include <math.h>
+#include <string.h>
+#include <zeroset/core.h>
+
+typedef union zs_vec3 {
+    struct {
+        double x, y, z;
+    };
+    double at[3];
+} zs_vec3;
+
+static inline zs_vec3 zs_vec3_make(double x, double y, double z)
+{
+    return (zs_vec3){{x, y, z}};
+}
+
+static inline zs_vec3 zs_vec3_load(const float from[3])
+{
+    return zs_vec3_make(from[0], from[1], from[2]);
+}
+
+static inline void zs_vec3_store(zs_vec3 v, float to[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        to[axis] = (float)v.at[axis];
+}
+
+static inline zs_vec3 zs_vec3_add(zs_vec3 a, zs_vec3 b)
+{
+    return zs_vec3_make(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+static inline zs_vec3 zs_vec3_sub(zs_vec3 a, zs_vec3 b)
+{
+    return zs_vec3_make(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+static inline zs_vec3 zs_vec3_scale(zs_vec3 v, double factor)
+{
+    return zs_vec3_make(v.x * factor, v.y * factor, v.z * factor);
+}
+
+// from + direction * distance
+static inline zs_vec3 zs_vec3_move(zs_vec3 from, zs_vec3 direction, double distance)
+{
+    return zs_vec3_add(from, zs_vec3_scale(direction, distance));
+}
+
+static inline double zs_vec3_dot(zs_vec3 a, zs_vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline zs_vec3 zs_vec3_cross(zs_vec3 a, zs_vec3 b)
+{
+    return zs_vec3_make(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+static inline double zs_vec3_length(zs_vec3 v)
+{
+    return sqrt(zs_vec3_dot(v, v));
+}
+
+// The zero vector stays zero.
+static inline zs_vec3 zs_vec3_normalize(zs_vec3 v)
+{
+    double length = zs_vec3_length(v);
+    return length > 0 ? zs_vec3_scale(v, 1 / length) : v;
+}
+
+static inline zs_vec3 zs_box_size(const zs_box *box)
+{
+    return zs_vec3_sub(zs_vec3_load(box->max), zs_vec3_load(box->min));
+}
+
+static inline zs_vec3 zs_box_center(const zs_box *box)
+{
+    return zs_vec3_move(zs_vec3_load(box->min), zs_box_size(box), 0.5);
+}
+
+static inline double zs_box_diagonal(const zs_box *box)
+{
+    return zs_vec3_length(zs_box_size(box));
+}
+
+static inline uint32_t zs_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float zs_bits_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// SplitMix64 (Steele, Lea and Flood, 2014). Any value of `state` is a seed.
+static inline uint64_t zs_random_bits(uint64_t *state)
+{
+    uint64_t mixed = *state += 0x9e3779b97f4a7c15u;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9u;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebu;
+    return mixed ^ mixed >> 31;
+}
+
+static inline double zs_random_between(uint64_t *state, double low, double high)
+{
+    return low + (high - low) * (double)(zs_random_bits(state) >> 11) * 0x1p-53;
+}
+
+#endif

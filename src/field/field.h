@@ -1,0 +1,33 @@
+// The inside of a field, for the features.
+#ifndef ZS_FIELD_FIELD_H
+#define ZS_FIELD_FIELD_H
+
+#include "backend/context.h"
+#include "graph/graph.h"
+#include "source/source.h"
+
+#include <zeroset/field.h>
+
+// The field or its colour.
+typedef struct zs_field_part {
+    zs_function *general; // with UNIFORM nodes, and without the level
+    zs_program *program;  // with the present uniforms and the level folded in
+} zs_field_part;
+
+struct zs_field {
+    zs_context *context;
+    zs_source *source;
+    uint32_t *uniforms;
+    bool *pinned;
+    zs_field_part value, color; // `color` is all NULL where there is none
+    float level;
+    bool has_bounds;
+    zs_box bounds;
+};
+
+// The field's value less `extent->level`, and never NaN: below zero exactly in the solid. With `clipped`
+// it is also no less than the distance outside each plane of the bounds.
+zs_status zs_field_solid(const zs_field *field, const zs_extent *extent, bool clipped, zs_program **solid,
+                         zs_error *error);
+
+#endif

@@ -1,0 +1,60 @@
+// A user's text, compiled once, from which functions are made.
+#ifndef ZS_SOURCE_SOURCE_H
+#define ZS_SOURCE_SOURCE_H
+
+#include "graph/graph.h"
+
+#include <zeroset/field.h>
+
+typedef struct zs_source zs_source;
+
+// GLSL or .vm, told apart by content.
+zs_status zs_source_compile(const char *name, const char *text, size_t size, const zs_field_options *options,
+                            zs_source **source, zs_error *error);
+void zs_source_destroy(zs_source *source);
+
+const char *zs_source_name(const zs_source *source);
+const char *zs_source_entry(const zs_source *source);
+bool zs_source_has_color(const zs_source *source);
+
+typedef enum zs_scalar { ZS_SCALAR_FLOAT, ZS_SCALAR_INT, ZS_SCALAR_UINT, ZS_SCALAR_BOOL } zs_scalar;
+
+typedef struct zs_uniform {
+    const char *name;
+    zs_scalar scalar;
+    uint32_t first_word, word_count;
+    bool built_in; // one of Shadertoy's
+} zs_uniform;
+
+// The user's uniforms and all of Shadertoy's, used or not. They lie in one array of words.
+typedef struct zs_uniforms {
+    const zs_uniform *items;
+    size_t count;
+    const uint32_t *defaults;
+    uint32_t word_count;
+} zs_uniforms;
+
+zs_uniforms zs_source_uniforms(const zs_source *source);
+
+typedef enum zs_source_part {
+    ZS_SOURCE_FIELD, // x, y, z to a value
+    ZS_SOURCE_COLOR, // x, y, z to red, green and blue
+} zs_source_part;
+
+// Uniforms stay UNIFORM nodes. Those that decide how often a loop turns are read from `words` instead and
+// get their entry of `pinned` set; when one of them changes, the caller asks again. With `pinned` NULL, no
+// uniform is read, and such loops stay loops.
+zs_status zs_source_function(const zs_source *source, zs_source_part part, const uint32_t *words,
+                             bool *pinned, zs_function **function, zs_error *error);
+
+typedef struct zs_location {
+    const char *file;
+    int line;         // from 1, in that file; 0 where unknown
+    const char *text; // of the line, not terminated
+    int text_length;
+} zs_location;
+
+// Turns a node's line into the user's own file and line.
+zs_location zs_source_locate(const zs_source *source, uint32_t line);
+
+#endif
