@@ -10,3 +10,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     find_library(ZYDIS_LIBRARY Zydis REQUIRED)
     target_link_libraries(zeroset_dependencies INTERFACE ${ZYDIS_LIBRARY})
 endif()
+
+# glslang's archives need one another in a circle, and newer releases have merged some of them.
+find_library(GLSLANG_LIBRARY glslang REQUIRED)
+set(glslang_archives ${GLSLANG_LIBRARY})
+foreach(name glslang-default-resource-limits SPIRV MachineIndependent GenericCodeGen OSDependent OGLCompiler
+             SPIRV-Tools-opt SPIRV-Tools)
+    find_library(GLSLANG_${name}_LIBRARY ${name})
+    if(GLSLANG_${name}_LIBRARY)
+        list(APPEND glslang_archives ${GLSLANG_${name}_LIBRARY})
+    endif()
+endforeach()
+list(JOIN glslang_archives "," glslang_archives)
+target_link_libraries(zeroset_dependencies INTERFACE "-Wl,--start-group,${glslang_archives},--end-group")
