@@ -23,5 +23,11 @@ if(ZEROSET_SANITIZE)
     add_link_options(-fsanitize=${ZEROSET_SANITIZE})
 endif()
 
+include(cmake/embed.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+
+if(ZEROSET_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

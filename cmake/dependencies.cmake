@@ -2,6 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 add_library(zeroset_dependencies INTERFACE)
 target_link_libraries(zeroset_dependencies INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})

@@ -1,0 +1,9 @@
+// The whole API.
+#ifndef ZEROSET_ZEROSET_H
+#define ZEROSET_ZEROSET_H
+
+#include <zeroset/core.h>
+#include <zeroset/field.h>
+#include <zeroset/render.h>
+
+#endif
