@@ -14,6 +14,9 @@ typedef struct zs_field_options {
     const char *color;      // a GLSL vec3 expression in `vec3 p`, sRGB from 0 to 1; or NULL
     const char *const *include_paths;
     size_t include_path_count;
+    const char
+        *channels[4];  // picture files for iChannel0 to iChannel3, in place of a shader's media; or NULL
+    const char *media; // the folder that holds the media that Shadertoy's JSON names; or NULL
 } zs_field_options;
 
 ZS_API zs_field_options zs_field_defaults(void);

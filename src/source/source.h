@@ -3,6 +3,7 @@
 #define ZS_SOURCE_SOURCE_H
 
 #include "graph/graph.h"
+#include "source/files.h"
 
 #include <zeroset/field.h>
 
@@ -46,13 +47,6 @@ typedef enum zs_source_part {
 // uniform is read, and such loops stay loops.
 zs_status zs_source_function(const zs_source *source, zs_source_part part, const uint32_t *words,
                              bool *pinned, zs_function **function, zs_error *error);
-
-typedef struct zs_location {
-    const char *file;
-    int line;         // from 1, in that file; 0 where unknown
-    const char *text; // of the line, not terminated
-    int text_length;
-} zs_location;
 
 // Turns a node's line into the user's own file and line.
 zs_location zs_source_locate(const zs_source *source, uint32_t line);
