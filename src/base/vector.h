@@ -87,18 +87,18 @@ static inline double zs_box_diagonal(const zs_box *box)
     return zs_vec3_length(zs_box_size(box));
 }
 
-static inline uint32_t zs_float_bits(float value)
+static inline uint32_t zs_float_bits(float number)
 {
     uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    memcpy(&bits, &number, sizeof bits);
     return bits;
 }
 
 static inline float zs_bits_float(uint32_t bits)
 {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    float number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
 }
 
 // SplitMix64 (Steele, Lea and Flood, 2014). Any value of `state` is a seed.

@@ -10,14 +10,14 @@
 // A loop that turns more often than this for one point is an error.
 #define ZS_MAX_TURNS 1000000
 
-// ZS_NODE_FINITE holds for inputs up to this size.
+// A node's flags hold for inputs up to this size.
 #define ZS_TAME_INPUT 0x1p24f
 
 typedef uint32_t zs_ref; // a node's index
 
 enum {
-    ZS_NODE_FINITE = 1,       // neither it nor anything that it reads is ever NaN or infinite
-    ZS_NODE_NON_NEGATIVE = 2, // never below zero
+    ZS_NODE_FINITE = 1, // neither it nor an operand is ever NaN or infinite
+    ZS_NODE_NEVER_NAN = 2,
 };
 
 typedef struct zs_node {

@@ -22,7 +22,7 @@ typedef struct zs_graph {
     uint32_t *buckets;
     uint32_t capacity;
     zs_table *table;
-    uint32_t table_capacity; // 0 while the table is borrowed from a function
+    uint32_t table_capacity; // counts only while no function shares the table
 } zs_graph;
 
 // NULL when memory runs out.
@@ -58,6 +58,9 @@ typedef struct zs_lookup {
 // Copies at least one word into the table. Floats among them are not NaN.
 zs_lookup zs_graph_add_words(zs_graph *graph, zs_type type, const uint32_t *words, uint32_t count);
 
+// Makes another function's words available, and returns the place of its first.
+uint32_t zs_graph_adopt_table(zs_graph *graph, zs_table *table);
+
 // The word at `index`, which is clamped to the run.
 zs_ref zs_graph_load(zs_graph *graph, const zs_lookup *lookup, zs_ref index);
 
@@ -71,6 +74,9 @@ zs_ref zs_graph_loop_begin(zs_graph *graph);
 // Nothing else that depends on the variables may be used after it.
 void zs_graph_loop_end(zs_graph *graph, zs_ref loop, zs_ref again, const zs_ref *variables, zs_ref *values,
                        size_t count);
+
+// A node like `model`, of any operation, on other operands. For transforms, which copy loops piece by piece.
+zs_ref zs_graph_copy(zs_graph *graph, const zs_node *model, zs_ref a, zs_ref b, zs_ref c);
 
 // Forgets every node made since the graph had `count` nodes.
 void zs_graph_truncate(zs_graph *graph, uint32_t count);

@@ -5,6 +5,7 @@
 #ifndef ZS_GRAPH_OPS_H
 #define ZS_GRAPH_OPS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum zs_type {
@@ -100,5 +101,14 @@ extern const zs_op_info zs_ops[];
 
 // The result of an arithmetic operation, bit for bit as every CPU back end gives it.
 uint32_t zs_op_fold(zs_op op, uint32_t a, uint32_t b, uint32_t c);
+
+// What a value can be, as in ranges.h. The ends are bits of the value's type.
+typedef struct zs_bits_range {
+    uint32_t low, high;
+    bool nan;
+} zs_bits_range;
+
+// The range of an arithmetic operation's result, which has the given type.
+zs_bits_range zs_op_range(zs_op op, zs_type type, const zs_bits_range operands[3]);
 
 #endif

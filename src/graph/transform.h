@@ -36,4 +36,7 @@ zs_status zs_function_differentiate(const zs_function *function, zs_function **g
 // The same bits from primitive operations alone.
 zs_status zs_function_lower(const zs_function *function, zs_function **lowered, zs_error *error);
 
+// Shorter, and the same bits as long as no input exceeds ZS_TAME_INPUT.
+zs_status zs_function_lower_tame(const zs_function *function, zs_function **lowered, zs_error *error);
+
 #endif
