@@ -12,19 +12,18 @@ float triangle(vec2 p)
 {
     // By symmetry, only the right side and the right half of the base can be nearest.
     p.x = abs(p.x);
-    vec2 side = vec2(l, -h), fromApex = p - vec2(0, h);
-    float sideSquared = max(dot(side, side), 1e-30); // the triangle may shrink to a point
+    vec2 side = vec2(max(l, 1e-15), -h); // keeps a direction where the triangle shrinks to a point
+    vec2 along = normalize(side), fromMiddle = p - .5 * vec2(l, h);
 
-    // Inside, the nearest point is on the nearer of the two lines.
-    float pastSide = dot(fromApex, vec2(h, l) / sqrt(sideSquared));
-    float inside = max(pastSide, -p.y);
+    // For each of the two: how far p lies outside its line, and how far beyond its ends.
+    vec2 toSide = vec2(along.x * fromMiddle.y - along.y * fromMiddle.x,
+                       max(abs(dot(along, fromMiddle)) - .5 * length(side), 0.));
+    vec2 toBase = vec2(-p.y, max(p.x - l, 0.));
 
-    // Outside, it is on the nearer of the two segments.
-    vec2 toSide = fromApex - side * clamp(dot(fromApex, side / sideSquared), 0., 1.);
-    vec2 toBase = vec2(max(p.x - l, 0.), p.y);
-    float outside = sqrt(min(dot(toSide, toSide), dot(toBase, toBase)));
-
-    return inside < 0. ? inside : outside;
+    // Inside, the nearest point is on the nearer line. Outside, it is on the nearer segment.
+    float toLine = max(toSide.x, toBase.x);
+    float toSegment = sqrt(min(dot(toSide, toSide), dot(toBase, toBase)));
+    return toLine < 0. || toSegment <= 0. ? toLine : toSegment;
 }
 
 float map(vec3 p)
@@ -34,5 +33,5 @@ float map(vec3 p)
 
     // Past both a wall and a cap, their common edge is nearest. Elsewhere the larger value decides.
     float larger = max(wall, cap);
-    return (min(wall, cap) > 0. ? length(vec2(wall, cap)) : larger) - s;
+    return (min(wall, cap) > 0. ? length(max(vec2(wall, cap), 0.)) : larger) - s;
 }
