@@ -15,7 +15,7 @@ typedef enum zs_dialect {
 // What surrounds the body. Every name that the body declares is `t` or `turns`, then digits.
 typedef struct zs_text_frame {
     zs_dialect dialect;
-    const char *prefix;    // starts the names of the helpers and the table; one for each function in a file
+    const char *prefix;    // not empty; starts the helpers' names, so each function in a file has its own
     const char *signature; // such as "float map(vec3 p)"
     // An expression for each input and each uniform word that the function reads, such as "p.x" or "radius".
     // A word that is read as an integer or a bool may be of any integer or bool type.
