@@ -19,6 +19,9 @@ const char *zs_gpu_name(const zs_gpu *gpu);
 // Whether the device is a CPU underneath, as lavapipe is.
 bool zs_gpu_is_software(const zs_gpu *gpu);
 
+// The device itself, for whole shaders.
+struct zs_vulkan *zs_gpu_vulkan(zs_gpu *gpu);
+
 typedef struct zs_gpu_job {
     const zs_function *function; // compiled once, and found again by its content
     const uint32_t *uniforms;    // function->uniform_count words
