@@ -2,6 +2,7 @@
 #ifndef ZEROSET_ZEROSET_H
 #define ZEROSET_ZEROSET_H
 
+#include <zeroset/check.h>
 #include <zeroset/core.h>
 #include <zeroset/field.h>
 #include <zeroset/render.h>
