@@ -61,9 +61,11 @@ void zs_gpu_close(zs_gpu *gpu)
     zs_vulkan *vk = &gpu->vk;
     for (slot *s = gpu->slots; s < gpu->slots + ZS_COUNT(gpu->slots); s++) {
         zs_batch_destroy(vk, &s->batch);
-        zs_buffer *buffers[] = {&s->inputs, &s->outputs, &s->faults, &s->device_inputs, &s->device_outputs};
-        for (size_t i = 0; i < ZS_COUNT(buffers); i++)
-            zs_buffer_destroy(vk, buffers[i]);
+        zs_buffer_destroy(vk, &s->inputs);
+        zs_buffer_destroy(vk, &s->outputs);
+        zs_buffer_destroy(vk, &s->faults);
+        zs_buffer_destroy(vk, &s->device_inputs);
+        zs_buffer_destroy(vk, &s->device_outputs);
     }
     for (size_t i = 0; i < CACHED_KERNELS; i++)
         forget(vk, &gpu->kernels[i]);
