@@ -26,7 +26,8 @@ typedef struct zs_compute_frame {
     bool *settings_used; // or NULL; set for each setting that names a uniform of this pass
 } zs_compute_frame;
 
-// Messages name the user's file, pass and line. It may read included files into the project.
+// Messages name the user's file, pass and line. It may read included files into the project. The SPIR-V has
+// OpName, and OpLine with the lines that zs_files_locate() reads, so that a loop at fault can be named.
 zs_status zs_compute_compile(zs_project *project, size_t pass, const zs_compute_frame *frame, zs_spirv *spirv,
                              zs_error *error);
 
