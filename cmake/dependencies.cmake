@@ -3,9 +3,10 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 add_library(zeroset_dependencies INTERFACE)
-target_link_libraries(zeroset_dependencies INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(zeroset_dependencies INTERFACE Threads::Threads m ${DEFLATE_LIBRARY} ${CMAKE_DL_LIBS})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     find_library(ZYDIS_LIBRARY Zydis REQUIRED)

@@ -5,6 +5,7 @@
 #include <zeroset/check.h>
 #include <zeroset/core.h>
 #include <zeroset/field.h>
+#include <zeroset/files.h>
 #include <zeroset/render.h>
 
 #endif

@@ -1,7 +1,6 @@
 #include "support/support.h"
 
 #include <math.h>
-#include <string.h>
 
 void check_near(double value, double expected, double tolerance, const char *file, int line)
 {

@@ -1,7 +1,5 @@
 #include "support/support.h"
 
-#include <string.h>
-
 static zs_context *context;
 
 static void destroy_context(void)

@@ -4,7 +4,6 @@
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 static char scratch[PATH_MAX];

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/types.h>
 #include <zeroset/field.h>
 
@@ -41,11 +42,19 @@ void check_contains(const char *text, const char *part, const char *file, int li
 int scratch_enter(void **state);
 int scratch_leave(void **state);
 
+#define scratch_test(test) cmocka_unit_test_setup_teardown(test, scratch_enter, scratch_leave)
+
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
 
 // Ends in a zero, which `size` (it may be NULL) leaves out. The caller frees it.
 char *read_bytes(const char *path, size_t *size);
+
+// Decoded by libpng, as 4 bytes a pixel. The caller frees it.
+uint8_t *read_png(const char *path, int *width, int *height);
+
+// The values of a float32 .npy file that has this shape, such as "(4, 3)" or "(4,)". The caller frees them.
+float *read_npy(const char *path, const char *shape);
 
 bool file_exists(const char *path);
 

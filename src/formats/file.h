@@ -1,0 +1,25 @@
+// Reading files. The path "-" is standard input.
+#ifndef ZS_FORMATS_FILE_H
+#define ZS_FORMATS_FILE_H
+
+#include <stdio.h>
+#include <zeroset/core.h>
+
+// An endless file such as /dev/zero is refused at this size.
+#define ZS_MAX_FILE_SIZE ((size_t)256 << 20)
+
+// The whole file, then a zero that `size` leaves out. The caller frees it.
+zs_status zs_file_read(const char *path, char **bytes, size_t *size, zs_error *error);
+
+// The caller closes the stream, also for standard input.
+zs_status zs_file_open(const char *path, FILE **stream, zs_error *error);
+
+// What messages call the file.
+const char *zs_file_name(const char *path);
+
+// Fills in "NAME: cannot VERB: " and what errno says.
+void zs_file_describe_errno(zs_error *error, const char *name, const char *verb);
+
+#define zs_fail_file(error, name, verb) (zs_file_describe_errno(error, name, verb), (zs_status)ZS_IO_ERROR)
+
+#endif
