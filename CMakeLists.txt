@@ -26,6 +26,7 @@ endif()
 include(cmake/embed.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+include(cmake/command.cmake)
 
 if(ZEROSET_TESTS)
     enable_testing()

@@ -1,0 +1,120 @@
+// What the commands share.
+//
+// A command is one function. It calls cli_parse(), then cli_open_output() and cli_load_field(), works, and
+// returns a status. main() then commits or discards the output, prints the report or the error, and frees
+// everything in `cli`.
+#ifndef ZS_CLI_CLI_H
+#define ZS_CLI_CLI_H
+
+#include "options.h"
+
+#include <jansson.h>
+#include <zeroset/zeroset.h>
+
+#define CLI_TRY(call)                                                                                        \
+    do {                                                                                                     \
+        zs_status outcome = (call);                                                                          \
+        if (outcome != ZS_OK)                                                                                \
+            return outcome;                                                                                  \
+    } while (0)
+
+#define cli_fail(cli, ...)                                                                                   \
+    (snprintf((cli)->error.message, sizeof(cli)->error.message, __VA_ARGS__), (zs_status)ZS_BAD_INPUT)
+#define cli_fail_memory(cli) cli_fail(cli, "out of memory")
+
+typedef struct cli_command {
+    const char *name, *summary;
+    const char *examples; // whole lines, for --help
+    zs_status (*run)(cli_state *cli);
+} cli_command;
+
+// Every command, in the order of --help. cli/NAME.c defines cli_NAME_command.
+// clang-format off
+#define CLI_COMMANDS(X) \
+    X(render) \
+    X(eval)
+
+// clang-format on
+
+#define CLI_DECLARE_COMMAND(name) extern const cli_command cli_##name##_command;
+CLI_COMMANDS(CLI_DECLARE_COMMAND)
+
+struct cli_state {
+    const cli_command *command;
+    int word_count;
+    char **words; // from the command's name on
+
+    // From cli_parse().
+    const char *file; // NULL with -e alone
+    const char *output_path;
+    zs_field_options field_options;
+    zs_context_options context_options;
+    cli_list settings, include_paths, given;
+    double time;
+    float level;
+    zs_box bounds;
+    bool json;
+
+    zs_context *context;
+    zs_field *field;
+    zs_output *output;
+    json_t *report;
+    bool report_incomplete;
+    bool found_fault; // the exit status is 1
+    zs_error error;
+    char default_output[256];
+};
+
+// Reads the shared options and the command's own, a table that ends with {0}. --help prints them and exits.
+zs_status cli_parse(cli_state *cli, const cli_option *options);
+
+// Whether the user gave the option with this long name.
+bool cli_given(const cli_state *cli, const char *name);
+
+// Picks a format by the extension of -o. `extensions` is such as "stl|obj|3mf", and `format` (it may be NULL)
+// takes the index. A path with no extension has the first. With no -o, the path is FILE's stem, the command's
+// name and the first extension, as in prism-mesh.stl.
+zs_status cli_choose_format(cli_state *cli, const char *extensions, int *format);
+
+// cli_choose_format(), and then opens `cli->output`.
+zs_status cli_open_output(cli_state *cli, const char *extensions, int *format);
+
+// Fails if the output would replace this file, which may be NULL. FILE needs no such call.
+zs_status cli_protect_input(cli_state *cli, const char *path);
+
+// Makes `cli->context`, if there is none yet, with progress on a terminal and cancellation by Ctrl-C.
+zs_status cli_create_context(cli_state *cli);
+
+// Loads FILE and applies --time, --set, --level and --bounds. The caller destroys the field.
+zs_status cli_compile_field(cli_state *cli, const zs_field_options *options, zs_field **field);
+
+// The same for `cli->field`, with `cli->field_options`. Reports the entry.
+zs_status cli_load_field(cli_state *cli);
+
+// Passes each --set to `apply`, whose `target` is what the uniforms belong to.
+typedef zs_status cli_setting_fn(void *target, const char *name, const double *values, size_t count,
+                                 zs_error *error);
+zs_status cli_apply_settings(cli_state *cli, cli_setting_fn *apply, void *target);
+
+// A line for people on standard error. --json silences it.
+__attribute__((format(printf, 2, 3))) void cli_note(const cli_state *cli, const char *format, ...);
+
+// Adds to the --json object, and takes over `value`. A NULL value makes the command fail for lack of memory.
+void cli_report(cli_state *cli, const char *key, json_t *value);
+
+// Reports "bounds", "bounds_kind" and "level", and notes them for people.
+void cli_report_extent(cli_state *cli, const zs_extent *extent);
+
+// JSON has no NaN or infinity, so they become null. A float gets no more digits than it needs.
+json_t *cli_json_double(double value);
+json_t *cli_json_float(float value);
+json_t *cli_json_floats(const float *values, size_t count);
+
+// Text that is not UTF-8 has its other bytes replaced.
+json_t *cli_json_text(const char *text);
+
+// For a command that works in many calls: shows this stage's progress on a terminal in place of the
+// library's. A NULL stage shows none. Fails after Ctrl-C.
+zs_status cli_progress(cli_state *cli, const char *stage, double fraction);
+
+#endif

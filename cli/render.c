@@ -1,0 +1,95 @@
+#include "cli.h"
+
+#include <stdlib.h>
+
+typedef enum picture_format { FORMAT_PNG, FORMAT_NPY } picture_format;
+
+static zs_status choose_view(cli_state *cli, int named_view, zs_camera *camera)
+{
+    static const zs_view views[] = {ZS_VIEW_ORBIT, ZS_VIEW_FRONT, ZS_VIEW_TOP, ZS_VIEW_SIDE, ZS_VIEW_ISO};
+    bool placed = cli_given(cli, "eye"), turned = cli_given(cli, "yaw") || cli_given(cli, "pitch");
+    if (placed && (turned || cli_given(cli, "view")))
+        return cli_fail(cli, "--eye places the camera, so it excludes --view, --yaw and --pitch");
+    if (!placed && (cli_given(cli, "target") || cli_given(cli, "up")))
+        return cli_fail(cli, "--target and --up need --eye");
+    camera->view = placed ? ZS_VIEW_CAMERA : views[named_view];
+    if (camera->view != ZS_VIEW_ORBIT && !placed && (turned || cli_given(cli, "fov")))
+        return cli_fail(cli, "--yaw, --pitch and --fov need a perspective view");
+    return ZS_OK;
+}
+
+static void report_picture(cli_state *cli, const zs_render_options *options, const zs_render_report *report)
+{
+    const zs_camera *camera = &report->camera;
+    cli_report_extent(cli, &report->extent);
+    cli_report(cli, "size", json_pack("[ii]", options->width, options->height));
+    cli_report(cli, "device", json_string(report->device == ZS_DEVICE_GPU ? "gpu" : "cpu"));
+    if (camera->view == ZS_VIEW_CAMERA)
+        cli_report(cli, "camera",
+                   json_pack("{sosososo}", "eye", cli_json_floats(camera->eye, 3), "target",
+                             cli_json_floats(camera->target, 3), "up", cli_json_floats(camera->up, 3), "fov",
+                             cli_json_float(camera->fov)));
+}
+
+static zs_status write_picture(cli_state *cli, const zs_render_options *options, picture_format format)
+{
+    size_t shape[] = {(size_t)options->height, (size_t)options->width,
+                      (size_t)zs_render_channels(options->mode)};
+    void *pixels = malloc(shape[0] * shape[1] * (format == FORMAT_NPY ? shape[2] * sizeof(float) : 4));
+    if (!pixels)
+        return cli_fail_memory(cli);
+    zs_render_report report;
+    zs_status status = format == FORMAT_NPY
+                           ? zs_render_floats(cli->field, options, pixels, &report, &cli->error)
+                           : zs_render(cli->field, options, pixels, &report, &cli->error);
+    if (status == ZS_OK) {
+        report_picture(cli, options, &report);
+        status = format == FORMAT_NPY
+                     ? zs_npy_write(cli->output, pixels, shape, shape[2] > 1 ? 3 : 2, &cli->error)
+                     : zs_png_write(cli->output, pixels, options->width, options->height, &cli->error);
+    }
+    free(pixels);
+    return status;
+}
+
+static zs_status run(cli_state *cli)
+{
+    zs_render_options options = zs_render_defaults();
+    zs_camera *camera = &options.camera;
+    int size[2] = {options.width, options.height}, view = 0, chosen;
+    const cli_option table[] = {
+        CLI_SIZE("size", size, "in pixels"),
+        CLI_CHOICE("mode", "lit|depth|normals|mask", &options.mode, "what a pixel shows"),
+        CLI_CHOICE("view", "orbit|front|top|side|iso", &view,
+                   "orbit is in perspective, and the others are orthographic"),
+        CLI_FLOAT("yaw", "DEGREES", &camera->yaw, "the orbit's angle about +y, from +z"),
+        CLI_FLOAT("pitch", "DEGREES", &camera->pitch, "the orbit's angle above the horizon"),
+        CLI_FLOAT("zoom", "FACTOR", &camera->zoom, "1 frames the solid"),
+        CLI_FLOATS("eye", "X,Y,Z", camera->eye, 3, "a free camera, at this point"),
+        CLI_FLOATS("target", "X,Y,Z", camera->target, 3, "what the free camera looks at"),
+        CLI_FLOATS("up", "X,Y,Z", camera->up, 3, "the free camera's upward direction"),
+        CLI_FLOAT("fov", "DEGREES", &camera->fov, "the vertical field of view"),
+        CLI_TEXT("color", "EXPR", &cli->field_options.color,
+                 "the solid's sRGB colour, as a GLSL vec3 expression in p"),
+        CLI_FLAG("transparent", &options.transparent, "keep the solid and its shadow, with no backdrop"),
+        CLI_INT("samples", "N", &options.samples, "rays for a pixel on an edge, from 1 to 16"),
+        {0},
+    };
+    CLI_TRY(cli_parse(cli, table));
+    options.width = size[0];
+    options.height = size[1];
+    CLI_TRY(choose_view(cli, view, camera));
+    CLI_TRY(zs_render_validate(&options, &cli->error));
+    CLI_TRY(cli_open_output(cli, "png|npy", &chosen));
+    CLI_TRY(cli_load_field(cli));
+    return write_picture(cli, &options, (picture_format)chosen);
+}
+
+const cli_command cli_render_command = {
+    .name = "render",
+    .summary = "A picture of the solid",
+    .examples = "zeroset render prism.glsl -o prism.png\n"
+                "zeroset render -e 'length(p) - 1.' --color 'vec3(.9, .3, .2)' --transparent\n"
+                "zeroset render prism.glsl --mode depth --view front --size 512x512 -o depth.npy\n",
+    .run = run,
+};

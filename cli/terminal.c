@@ -1,0 +1,95 @@
+#include "terminal.h"
+
+#include "cli.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 24 };
+static const double first_delay = 0.4, redraw_delay = 0.1;
+
+static _Atomic(zs_context *) watched;
+static atomic_int caught;
+
+static struct {
+    double due;
+    bool shown, by_command;
+} progress;
+
+static void on_signal(int number)
+{
+    caught = number;
+    zs_context *context = watched;
+    if (context)
+        zs_context_set_cancelled(context, true);
+}
+
+void cli_catch_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        // With no SA_RESTART, a read that waits on a terminal or a pipe ends too.
+        struct sigaction action = {.sa_handler = on_signal,
+                                   .sa_flags = numbers[i] == SIGINT ? (int)SA_RESETHAND : 0},
+                         old;
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void cli_watch_context(zs_context *context)
+{
+    watched = context;
+    if (caught)
+        on_signal(caught);
+}
+
+int cli_caught_signal(void)
+{
+    return caught;
+}
+
+static void show_progress(const char *stage, double fraction)
+{
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    double now = (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+    if (progress.due == 0)
+        progress.due = now + first_delay;
+    if (now < progress.due)
+        return;
+    progress.due = now + redraw_delay;
+    if (!isatty(STDERR_FILENO))
+        return;
+    char bar[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < fraction * BAR_WIDTH ? '#' : '-';
+    fprintf(stderr, "\r[%s] %3.0f%% %s\033[K", bar, 100 * fraction, stage);
+    progress.shown = true;
+}
+
+bool cli_show_library_progress(void *user, const char *stage, float fraction)
+{
+    (void)user;
+    if (!progress.by_command)
+        show_progress(stage, fraction);
+    return true;
+}
+
+zs_status cli_progress(cli_state *cli, const char *stage, double fraction)
+{
+    progress.by_command = true;
+    if (stage)
+        show_progress(stage, fraction);
+    return caught ? cli_fail(cli, "interrupted") : ZS_OK;
+}
+
+void cli_clear_progress(void)
+{
+    if (progress.shown)
+        fputs("\r\033[K", stderr);
+    progress.shown = false;
+}
