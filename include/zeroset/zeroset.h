@@ -6,6 +6,7 @@
 #include <zeroset/core.h>
 #include <zeroset/field.h>
 #include <zeroset/files.h>
+#include <zeroset/plot.h>
 #include <zeroset/render.h>
 
 #endif
