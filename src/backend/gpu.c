@@ -113,8 +113,7 @@ static zs_status upload_table(zs_gpu *gpu, const zs_table *table, zs_buffer *buf
         return ZS_OK;
     ZS_TRY(zs_batch_begin(vk, batch, error));
     zs_batch_update(vk, batch, buffer, table->words, size);
-    ZS_TRY(zs_batch_submit(vk, batch, error));
-    return zs_batch_wait(vk, batch, error);
+    return zs_batch_finish(vk, batch, error);
 }
 
 static zs_status compile(zs_gpu *gpu, const zs_function *function, kernel *entry, zs_error *error)
@@ -196,8 +195,7 @@ static void size_chunks(stream *s)
     bool software = s->gpu->vk.software;
     size_t widest = ZS_MAX(ZS_MAX(s->input_bytes, s->output_bytes), 8);
     s->most = ZS_MIN(ZS_MAX(CHUNK_BYTES / widest, 1), s->job->count);
-    // Fewer points than the device runs side by side would take no less time.
-    s->least = software ? 4 * ZS_KERNEL_GROUP : 512 * ZS_KERNEL_GROUP;
+    s->least = zs_batch_least_size(&s->gpu->vk);
     double operations = (double)function->count * (function->has_loops ? GUESSED_TURNS : 1);
     s->next = (size_t)((software ? 1e8 : 1e10) / operations);
 }
@@ -213,13 +211,6 @@ static zs_status reserve(const stream *s, slot *chunk, zs_error *error)
         ZS_TRY(zs_buffer_reserve(vk, &chunk->device_outputs, ZS_MEMORY_DEVICE, out, error));
     }
     return zs_buffer_reserve(vk, &chunk->faults, ZS_MEMORY_HOST, ZS_FAULT_KINDS * sizeof(uint32_t), error);
-}
-
-static void transfer(const zs_vulkan *vk, const zs_batch *batch, const zs_buffer *from, const zs_buffer *to,
-                     size_t size)
-{
-    if (size > 0)
-        vk->CmdCopyBuffer(batch->commands, from->handle, to->handle, 1, &(VkBufferCopy){.size = size});
 }
 
 static zs_status send(const stream *s, slot *chunk, zs_error *error)
@@ -241,7 +232,7 @@ static zs_status send(const stream *s, slot *chunk, zs_error *error)
         zs_batch_update(vk, &chunk->batch, &s->gpu->uniforms, job->uniforms, uniform_bytes);
     }
     if (s->staged)
-        transfer(vk, &chunk->batch, &chunk->inputs, &chunk->device_inputs, in);
+        zs_batch_copy(vk, &chunk->batch, &chunk->inputs, &chunk->device_inputs, in);
     zs_batch_barrier(vk, &chunk->batch);
     zs_dispatch dispatch = {
         .pipeline = &s->kernel->pipeline,
@@ -256,26 +247,19 @@ static zs_status send(const stream *s, slot *chunk, zs_error *error)
     ZS_TRY(zs_batch_dispatch(vk, &chunk->batch, &dispatch, error));
     if (s->staged) {
         zs_batch_barrier(vk, &chunk->batch);
-        transfer(vk, &chunk->batch, &chunk->device_outputs, &chunk->outputs, chunk->count * s->output_bytes);
+        zs_batch_copy(vk, &chunk->batch, &chunk->device_outputs, &chunk->outputs,
+                      chunk->count * s->output_bytes);
     }
     return zs_batch_submit(vk, &chunk->batch, error);
 }
 
 static zs_status check_faults(const stream *s, const uint32_t *faults, zs_error *error)
 {
-    bool endless = faults[ZS_FAULT_ENDLESS] != 0;
-    uint32_t fault = faults[endless ? ZS_FAULT_ENDLESS : ZS_FAULT_CUT_SHORT];
-    if (!fault)
+    uint32_t line;
+    if (!zs_fault_line(faults, &line))
         return ZS_OK;
-    char place[sizeof error->message] = "";
-    zs_location at = s->job->source ? zs_source_locate(s->job->source, fault - 1) : (zs_location){0};
-    if (at.line > 0)
-        (void)snprintf(place, sizeof place, "%s:%d: ", at.file, at.line);
-    if (endless)
-        return zs_fail(error, ZS_BAD_INPUT, "%sthe loop does not end within %d turns", place, ZS_MAX_TURNS);
-    return zs_fail(error, ZS_DEVICE_ERROR,
-                   "%sthe Vulkan driver (%s) cut the loop short, since it allows too few turns; use the CPU",
-                   place, zs_gpu_name(s->gpu));
+    zs_location at = s->job->source ? zs_source_locate(s->job->source, line) : (zs_location){0};
+    return zs_fault_report(&s->gpu->vk, faults, at, error);
 }
 
 static zs_status receive(stream *s, slot *chunk, zs_error *error)

@@ -2,7 +2,7 @@
 #ifndef ZS_BACKEND_GPU_KERNEL_H
 #define ZS_BACKEND_GPU_KERNEL_H
 
-#include "backend/vulkan.h"
+#include "backend/gpu_fault.h"
 #include "backend/words.h"
 #include "graph/function.h"
 
@@ -20,9 +20,6 @@ enum {
 
 // The push constants.
 enum { ZS_KERNEL_COUNT, ZS_KERNEL_STRIDE };
-
-// The words of ZS_KERNEL_FAULTS. They start at zero, and take one more than the line of a loop at fault.
-enum { ZS_FAULT_ENDLESS, ZS_FAULT_CUT_SHORT, ZS_FAULT_KINDS };
 
 // The caller frees `spirv->items`, also on failure.
 zs_status zs_kernel_write(const zs_vulkan *vk, const zs_function *function, zs_words *spirv, zs_error *error);

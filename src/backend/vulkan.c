@@ -51,14 +51,16 @@ static zs_status create_instance(zs_vulkan *vk, zs_error *error)
     return ZS_OK;
 }
 
-static bool find_compute_family(const zs_vulkan *vk, VkPhysicalDevice device, uint32_t *family)
+static bool find_family(const zs_vulkan *vk, VkPhysicalDevice device, VkQueueFlags flags, uint32_t *family)
 {
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES;
     vk->GetPhysicalDeviceQueueFamilyProperties(device, &count, families);
-    for (*family = 0; *family < count; ++*family)
-        if (families[*family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+    for (uint32_t i = 0; i < count; i++)
+        if ((families[i].queueFlags & flags) == flags) {
+            *family = i;
             return true;
+        }
     return false;
 }
 
@@ -82,7 +84,7 @@ static zs_status choose_device(zs_vulkan *vk, zs_error *error)
         uint32_t family;
         vk->GetPhysicalDeviceProperties(devices[i], &properties);
         if (properties.apiVersion >= VK_API_VERSION_1_1 && speed_rank(properties.deviceType) > best &&
-            find_compute_family(vk, devices[i], &family)) {
+            find_family(vk, devices[i], VK_QUEUE_COMPUTE_BIT, &family)) {
             best = speed_rank(properties.deviceType);
             vk->physical = devices[i];
             vk->properties = properties;
@@ -91,6 +93,8 @@ static zs_status choose_device(zs_vulkan *vk, zs_error *error)
     }
     if (!best)
         return zs_fail(error, ZS_DEVICE_ERROR, "no Vulkan device: " REMEDY);
+    vk->has_blits =
+        find_family(vk, vk->physical, VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT, &vk->queue_family);
     return ZS_OK;
 }
 

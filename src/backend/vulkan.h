@@ -17,6 +17,7 @@
     X(GetPhysicalDeviceProperties2)                                                                          \
     X(GetPhysicalDeviceFeatures)                                                                             \
     X(GetPhysicalDeviceFormatProperties)                                                                     \
+    X(GetPhysicalDeviceImageFormatProperties)                                                                \
     X(GetPhysicalDeviceMemoryProperties)                                                                     \
     X(GetPhysicalDeviceQueueFamilyProperties)                                                                \
     X(CreateDevice)                                                                                          \
@@ -69,7 +70,7 @@
     X(CmdUpdateBuffer)                                                                                       \
     X(CmdCopyBuffer)                                                                                         \
     X(CmdCopyBufferToImage)                                                                                  \
-    X(CmdCopyImageToBuffer)                                                                                  \
+    X(CmdBlitImage)                                                                                          \
     X(CmdClearColorImage)
 
 #define ZS_VULKAN_MEMBER(name) PFN_vk##name name;
@@ -85,6 +86,7 @@ typedef struct zs_vulkan {
     VkPhysicalDeviceMemoryProperties memory;
     bool software;    // a CPU underneath
     bool has_doubles; // shaders may use them
+    bool has_blits;   // the queue can scale images
     bool has_quads;   // compute shaders have the quad operations of subgroups
     bool keeps_nan;   // shaders may ask for SignedZeroInfNanPreserve
     pthread_mutex_t lock;
@@ -143,8 +145,6 @@ typedef struct zs_binding {
     VkSampler sampler;
 } zs_binding;
 
-#define ZS_BATCH_DISPATCHES 32
-
 // Commands that are submitted together.
 typedef struct zs_batch {
     VkCommandPool pool;
@@ -164,6 +164,9 @@ void zs_batch_barrier(const zs_vulkan *vk, const zs_batch *batch);
 void zs_batch_update(const zs_vulkan *vk, const zs_batch *batch, const zs_buffer *buffer, const void *words,
                      size_t size);
 
+void zs_batch_copy(const zs_vulkan *vk, const zs_batch *batch, const zs_buffer *from, const zs_buffer *to,
+                   size_t size);
+
 typedef struct zs_dispatch {
     const zs_pipeline *pipeline;
     zs_binding bindings[ZS_MAX_BINDINGS];
@@ -171,7 +174,7 @@ typedef struct zs_dispatch {
     uint32_t groups[2];
 } zs_dispatch;
 
-// At most ZS_BATCH_DISPATCHES times in a batch.
+// At most once in a batch.
 zs_status zs_batch_dispatch(const zs_vulkan *vk, const zs_batch *batch, const zs_dispatch *dispatch,
                             zs_error *error);
 
@@ -180,10 +183,16 @@ zs_status zs_batch_submit(const zs_vulkan *vk, zs_batch *batch, zs_error *error)
 // Afterwards the host sees what the batch wrote. Returns at once if it is not running.
 zs_status zs_batch_wait(const zs_vulkan *vk, zs_batch *batch, zs_error *error);
 
+// Submits and waits.
+zs_status zs_batch_finish(const zs_vulkan *vk, zs_batch *batch, zs_error *error);
+
 void zs_batch_destroy(const zs_vulkan *vk, zs_batch *batch);
 
 // Drivers reset a device that spends two seconds on one submission, so work goes in pieces that take a small
 // part of that. Given that `count` items took `seconds`, this is how many the next piece should have.
 size_t zs_batch_next_size(size_t count, double seconds);
+
+// A piece with fewer items than this would take no less time.
+size_t zs_batch_least_size(const zs_vulkan *vk);
 
 #endif

@@ -68,13 +68,13 @@ void zs_pipeline_destroy(const zs_vulkan *vk, zs_pipeline *pipeline)
 
 static VkResult create_batch(const zs_vulkan *vk, zs_batch *batch)
 {
-    enum { EACH = ZS_BATCH_DISPATCHES * ZS_MAX_BINDINGS };
-    static const VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, EACH},
-                                                 {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, EACH},
-                                                 {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, EACH},
-                                                 {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, EACH}};
+    static const VkDescriptorPoolSize sizes[] = {
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, ZS_MAX_BINDINGS},
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, ZS_MAX_BINDINGS},
+        {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, ZS_MAX_BINDINGS},
+        {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, ZS_MAX_BINDINGS}};
     VkDescriptorPoolCreateInfo descriptors = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                              .maxSets = ZS_BATCH_DISPATCHES,
+                                              .maxSets = 1,
                                               .poolSizeCount = ZS_COUNT(sizes),
                                               .pPoolSizes = sizes};
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
@@ -134,6 +134,13 @@ void zs_batch_update(const zs_vulkan *vk, const zs_batch *batch, const zs_buffer
                             (const char *)words + at);
 }
 
+void zs_batch_copy(const zs_vulkan *vk, const zs_batch *batch, const zs_buffer *from, const zs_buffer *to,
+                   size_t size)
+{
+    if (size > 0)
+        vk->CmdCopyBuffer(batch->commands, from->handle, to->handle, 1, &(VkBufferCopy){.size = size});
+}
+
 zs_status zs_batch_dispatch(const zs_vulkan *vk, const zs_batch *batch, const zs_dispatch *dispatch,
                             zs_error *error)
 {
@@ -190,6 +197,12 @@ zs_status zs_batch_wait(const zs_vulkan *vk, zs_batch *batch, zs_error *error)
                            "finish the work", error);
 }
 
+zs_status zs_batch_finish(const zs_vulkan *vk, zs_batch *batch, zs_error *error)
+{
+    ZS_TRY(zs_batch_submit(vk, batch, error));
+    return zs_batch_wait(vk, batch, error);
+}
+
 void zs_batch_destroy(const zs_vulkan *vk, zs_batch *batch)
 {
     (void)zs_batch_wait(vk, batch, NULL);
@@ -203,4 +216,9 @@ size_t zs_batch_next_size(size_t count, double seconds)
 {
     double factor = seconds * PIECE_GROWTH > PIECE_SECONDS ? PIECE_SECONDS / seconds : PIECE_GROWTH;
     return (size_t)((double)count * factor) + 1;
+}
+
+size_t zs_batch_least_size(const zs_vulkan *vk)
+{
+    return vk->software ? 256 : 32768;
 }
