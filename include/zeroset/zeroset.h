@@ -8,5 +8,6 @@
 #include <zeroset/files.h>
 #include <zeroset/plot.h>
 #include <zeroset/render.h>
+#include <zeroset/shader.h>
 
 #endif
