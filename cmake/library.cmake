@@ -1,5 +1,10 @@
 # libzeroset, shared and static, from one set of objects.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(FILTER sources EXCLUDE REGEX "src/backend/x86/")
+endif()
+set_source_files_properties(src/backend/x86/interpreter_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+set_source_files_properties(src/backend/x86/interpreter_avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512dq;-mavx512vl;-mfma")
 add_library(zeroset_objects OBJECT ${sources})
 target_include_directories(zeroset_objects PUBLIC include src ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(zeroset_objects PRIVATE ZS_VERSION="${PROJECT_VERSION}")

@@ -37,6 +37,20 @@ typedef enum zs_device {
     ZS_DEVICE_GPU,
 } zs_device;
 
+// The widest vector instructions that the CPU may use. Results are the same bits with each.
+typedef enum zs_simd {
+    ZS_SIMD_BASELINE, // SSE2 or NEON
+    ZS_SIMD_AVX2,
+    ZS_SIMD_AVX512,
+} zs_simd;
+
+// When a field is compiled to x86-64 machine code. Otherwise it is interpreted, to the same bits.
+typedef enum zs_native {
+    ZS_NATIVE_AUTO, // once enough points have come to repay it
+    ZS_NATIVE_NEVER,
+    ZS_NATIVE_ALWAYS,
+} zs_native;
+
 // Called now and then during long work, on the thread that made the call. `fraction` runs from 0 to 1 in
 // each stage. Returning false ends the call with ZS_CANCELLED.
 typedef bool zs_progress_fn(void *user, const char *stage, float fraction);
@@ -44,6 +58,8 @@ typedef bool zs_progress_fn(void *user, const char *stage, float fraction);
 typedef struct zs_context_options {
     int threads; // 0: one for each processor that this process may use
     zs_device device;
+    zs_simd simd;
+    zs_native native;
     zs_progress_fn *progress;
     void *user;
 } zs_context_options;

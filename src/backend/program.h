@@ -8,7 +8,7 @@
 // Boxes that one call bounds. Counts of points that are multiples of it run fastest.
 #define ZS_BATCH 64
 
-// Threads may share a program, unless it came from pruning: that one stays with its worker.
+// Threads may share a program.
 typedef struct zs_program zs_program;
 
 // One thread's scratch memory and cache of pruned programs.
@@ -23,6 +23,9 @@ zs_status zs_program_create(zs_function *function, const struct zs_source *sourc
 void zs_program_release(zs_program *program);
 
 const zs_function *zs_program_function(const zs_program *program);
+
+// Says that `count` points are coming, so that native code is made before the first of them.
+void zs_program_expect(zs_program *program, const zs_worker *worker, size_t count);
 
 // The program with four outputs: value and derivatives. Made once, and owned by `program`.
 zs_status zs_program_gradient(zs_program *program, zs_program **gradient, zs_error *error);
@@ -62,7 +65,7 @@ typedef struct zs_verdict {
 zs_status zs_program_bound(zs_program *program, zs_worker *worker, const zs_boxes *boxes, zs_keep keep,
                            zs_verdict *verdict, zs_error *error);
 
-// A shorter program that serves in all the boxes of a mask. The caller releases it before the worker goes.
+// A shorter program that serves in all the boxes of a mask. The caller releases it.
 zs_status zs_verdict_prune(zs_verdict *verdict, zs_worker *worker, uint64_t boxes, zs_program **pruned,
                            zs_error *error);
 

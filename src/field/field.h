@@ -30,4 +30,8 @@ struct zs_field {
 zs_status zs_field_solid(const zs_field *field, const zs_extent *extent, bool clipped, zs_program **solid,
                          zs_error *error);
 
+// The same steps on nodes. `bounds` has the lower corner, then the upper; NULL cuts nothing.
+zs_ref zs_graph_solid(zs_graph *graph, zs_ref value, const zs_ref point[3], zs_ref level,
+                      const zs_ref bounds[6]);
+
 #endif

@@ -1,0 +1,37 @@
+// The wide interpreter: one source (wide.h), built once for each instruction set.
+#ifndef ZS_BACKEND_INTERPRETER_H
+#define ZS_BACKEND_INTERPRETER_H
+
+#include "backend/program.h"
+#include "tape/prune.h"
+#include "tape/tape.h"
+
+#define ZS_VECTOR_BYTES 64     // of the widest instruction set
+#define ZS_MAX_BATCHES 4       // that share one pass over a tape
+#define ZS_NO_FAULT UINT32_MAX // in place of the line of a loop that passed the cap
+
+typedef struct zs_interpreter {
+    // `scratch` has zs_interpreter_scratch() bytes, aligned. Returns ZS_NO_FAULT or a line.
+    uint32_t (*run)(const zs_tape *tape, void *scratch, const float *const *inputs, float *const *outputs,
+                    size_t count);
+
+    // Fills in all of the verdict but its program and trace, and `choices` unless nothing is kept.
+    void (*bound)(const zs_tape *tape, void *scratch, const zs_boxes *boxes, zs_keep keep, zs_choice *choices,
+                  zs_verdict *verdict);
+
+    bool (*is_tame)(const float *values, size_t count);
+
+    // Between rows and columns `stride` floats apart. Joining gives every NaN the same bits.
+    void (*split_points)(const float *rows, float *columns, size_t stride, size_t count);
+    void (*join_rows)(const float *columns, size_t stride, size_t width, float *rows, size_t count);
+} zs_interpreter;
+
+extern const zs_interpreter zs_interpreter_baseline, zs_interpreter_avx2, zs_interpreter_avx512;
+
+static inline size_t zs_interpreter_scratch(const zs_tape *tape)
+{
+    return (size_t)tape->function->constant_count * 3 * ZS_VECTOR_BYTES +
+           (size_t)tape->slot_count * ZS_MAX_BATCHES * ZS_BATCH * sizeof(float);
+}
+
+#endif

@@ -1,0 +1,236 @@
+// Loading a field, and its settings.
+#include "field/field.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/vector.h"
+#include "formats/file.h"
+#include "graph/transform.h"
+
+#include <float.h>
+
+zs_field_options zs_field_defaults(void)
+{
+    return (zs_field_options){0};
+}
+
+static zs_status bind_part(const zs_field *field, zs_field_part *part, float level, zs_error *error)
+{
+    zs_function *bound;
+    ZS_TRY(zs_function_bind(part->general, field->uniforms, &bound, error));
+    if (level != 0) {
+        zs_graph *graph = zs_graph_create();
+        zs_ref value = 0;
+        if (graph) {
+            zs_graph_call(graph, bound, NULL, &value);
+            value = ZS_OP2(graph, SUB, value, zs_graph_float(graph, level));
+        }
+        zs_function_destroy(bound);
+        zs_status status = graph ? zs_graph_finish(graph, &value, 1, &bound, error) : zs_fail_memory(error);
+        zs_graph_destroy(graph);
+        ZS_TRY(status);
+    }
+    return zs_program_create(bound, field->source, &part->program, error);
+}
+
+static void release_part(zs_field_part part, bool with_general)
+{
+    zs_program_release(part.program);
+    if (with_general)
+        zs_function_destroy(part.general);
+}
+
+// Makes the programs for the present uniforms and level. On failure the field keeps those that it had.
+static zs_status rebuild(zs_field *field, bool from_source, zs_error *error)
+{
+    zs_field_part *kept[] = {[ZS_SOURCE_FIELD] = &field->value, [ZS_SOURCE_COLOR] = &field->color};
+    zs_field_part made[ZS_COUNT(kept)] = {0};
+    size_t count = zs_source_has_color(field->source) ? 2 : 1;
+    zs_status status = ZS_OK;
+    for (size_t i = 0; i < count && status == ZS_OK; i++) {
+        if (from_source)
+            status = zs_source_function(field->source, (zs_source_part)i, field->uniforms, field->pinned,
+                                        &made[i].general, error);
+        else
+            made[i].general = kept[i]->general;
+        if (status == ZS_OK)
+            status = bind_part(field, &made[i], i == ZS_SOURCE_FIELD ? field->level : 0, error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        release_part(status == ZS_OK ? *kept[i] : made[i], from_source);
+        if (status == ZS_OK)
+            *kept[i] = made[i];
+    }
+    return status;
+}
+
+static zs_status start(zs_field *field, zs_error *error)
+{
+    zs_uniforms uniforms = zs_source_uniforms(field->source);
+    field->uniforms = calloc(uniforms.word_count + 1, sizeof *field->uniforms);
+    field->pinned = calloc(uniforms.word_count + 1, sizeof *field->pinned);
+    if (!field->uniforms || !field->pinned)
+        return zs_fail_memory(error);
+    for (uint32_t i = 0; i < uniforms.word_count; i++)
+        field->uniforms[i] = uniforms.defaults[i];
+    return rebuild(field, true, error);
+}
+
+zs_status zs_field_compile(zs_context *context, const char *name, const char *text, size_t size,
+                           const zs_field_options *options, zs_field **field, zs_error *error)
+{
+    zs_field_options defaults = zs_field_defaults();
+    zs_field *made = calloc(1, sizeof *made);
+    if (!made)
+        return zs_fail_memory(error);
+    made->context = context;
+    zs_status status =
+        zs_source_compile(name, text, size, options ? options : &defaults, &made->source, error);
+    if (status == ZS_OK)
+        status = start(made, error);
+    if (status == ZS_OK)
+        *field = made;
+    else
+        zs_field_destroy(made);
+    return status;
+}
+
+zs_status zs_field_load(zs_context *context, const char *path, const zs_field_options *options,
+                        zs_field **field, zs_error *error)
+{
+    if (!path && (!options || !options->expression))
+        return zs_fail(error, ZS_BAD_INPUT, "there is no field: give a file or an expression");
+    if (!path)
+        return zs_field_compile(context, "expression", "", 0, options, field, error);
+    char *text;
+    size_t size;
+    ZS_TRY(zs_file_read(path, &text, &size, error));
+    zs_status status = zs_field_compile(context, path, text, size, options, field, error);
+    free(text);
+    return status;
+}
+
+void zs_field_destroy(zs_field *field)
+{
+    if (!field)
+        return;
+    release_part(field->value, true);
+    release_part(field->color, true);
+    zs_source_destroy(field->source);
+    free(field->uniforms);
+    free(field->pinned);
+    free(field);
+}
+
+const char *zs_field_entry(const zs_field *field)
+{
+    return zs_source_entry(field->source);
+}
+
+size_t zs_field_operation_count(const zs_field *field)
+{
+    const zs_function *function = zs_program_function(field->value.program);
+    size_t count = 0;
+    for (uint32_t i = 0; i < function->count; i++)
+        count += zs_ops[function->nodes[i].op].arity > 0;
+    return count;
+}
+
+bool zs_field_is_2d(const zs_field *field)
+{
+    return !zs_function_reads_input(zs_program_function(field->value.program), 2);
+}
+
+static zs_status find_uniform(const zs_field *field, const char *name, const zs_uniform **found,
+                              zs_error *error)
+{
+    zs_uniforms uniforms = zs_source_uniforms(field->source);
+    char names[512] = "";
+    for (size_t i = 0; i < uniforms.count; i++) {
+        *found = &uniforms.items[i];
+        if (!strcmp((*found)->name, name))
+            return ZS_OK;
+        size_t used = strlen(names);
+        if (!(*found)->built_in)
+            (void)snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", (*found)->name);
+    }
+    return zs_fail(error, ZS_BAD_INPUT, "%s: there is no uniform '%s'; it declares %s",
+                   zs_source_name(field->source), name, *names ? names : "none of its own");
+}
+
+static zs_status encode_scalar(const zs_uniform *uniform, double value, uint32_t *word, zs_error *error)
+{
+    static const struct {
+        double least, greatest;
+        const char *kind;
+    } scalars[] = {[ZS_SCALAR_FLOAT] = {-FLT_MAX, FLT_MAX, "a finite float"},
+                   [ZS_SCALAR_INT] = {INT32_MIN, INT32_MAX, "an int"},
+                   [ZS_SCALAR_UINT] = {0, UINT32_MAX, "a uint"},
+                   [ZS_SCALAR_BOOL] = {0, 1, "a bool (0 or 1)"}};
+    bool is_float = uniform->scalar == ZS_SCALAR_FLOAT;
+    if (!(value >= scalars[uniform->scalar].least && value <= scalars[uniform->scalar].greatest) ||
+        (!is_float && value != floor(value)))
+        return zs_fail(error, ZS_BAD_INPUT, "uniform '%s': %g is not %s", uniform->name, value,
+                       scalars[uniform->scalar].kind);
+    *word = is_float ? zs_float_bits((float)value)
+                     : (uint32_t)(int64_t)(uniform->scalar == ZS_SCALAR_BOOL ? -value : value);
+    return ZS_OK;
+}
+
+zs_status zs_field_set_uniform(zs_field *field, const char *name, const double *values, size_t count,
+                               zs_error *error)
+{
+    const zs_uniform *uniform = NULL;
+    ZS_TRY(find_uniform(field, name, &uniform, error));
+    if (count != uniform->word_count)
+        return zs_fail(error, ZS_BAD_INPUT, "uniform '%s' takes %u value%s, not %zu", name,
+                       uniform->word_count, uniform->word_count == 1 ? "" : "s", count);
+    uint32_t *words = field->uniforms + uniform->first_word, *before = malloc(count * sizeof *before);
+    if (!before)
+        return zs_fail_memory(error);
+    memcpy(before, words, count * sizeof *before);
+
+    zs_status status = ZS_OK;
+    bool changed = false, pinned = false;
+    for (size_t i = 0; i < count && status == ZS_OK; i++) {
+        status = encode_scalar(uniform, values[i], &words[i], error);
+        changed |= words[i] != before[i];
+        pinned |= words[i] != before[i] && field->pinned[uniform->first_word + i];
+    }
+    if (status == ZS_OK && changed)
+        status = rebuild(field, pinned, error);
+    if (status != ZS_OK)
+        memcpy(words, before, count * sizeof *before);
+    free(before);
+    return status;
+}
+
+zs_status zs_field_set_time(zs_field *field, double seconds, zs_error *error)
+{
+    return zs_field_set_uniform(field, "iTime", &seconds, 1, error);
+}
+
+zs_status zs_field_set_level(zs_field *field, float level, zs_error *error)
+{
+    if (!isfinite(level))
+        return zs_fail(error, ZS_BAD_INPUT, "the level must be a finite number");
+    float before = field->level;
+    field->level = level;
+    zs_status status = level == before ? ZS_OK : rebuild(field, false, error);
+    if (status != ZS_OK)
+        field->level = before;
+    return status;
+}
+
+zs_status zs_field_set_bounds(zs_field *field, const zs_box *bounds, zs_error *error)
+{
+    for (int axis = 0; bounds && axis < 3; axis++)
+        if (!(bounds->min[axis] < bounds->max[axis]) || !isfinite(bounds->max[axis] - bounds->min[axis]))
+            return zs_fail(error, ZS_BAD_INPUT,
+                           "the bounds must be finite and rise in %c, but go from %g to %g", "xyz"[axis],
+                           (double)bounds -> min[axis], (double)bounds -> max[axis]);
+    field->has_bounds = bounds != NULL;
+    if (bounds)
+        field->bounds = *bounds;
+    return ZS_OK;
+}

@@ -1,0 +1,29 @@
+// Pruning: where bounds decide a MIN, MAX or SELECT, the operand that lost is dropped.
+// One backward pass serves 64 boxes at once, each being a bit of a mask.
+#ifndef ZS_TAPE_PRUNE_H
+#define ZS_TAPE_PRUNE_H
+
+#include "graph/function.h"
+
+// The boxes in which a node is just its first or its second choice. No box is in both.
+typedef struct zs_choice {
+    uint64_t first, second;
+} zs_choice;
+
+static inline bool zs_op_chooses(unsigned op)
+{
+    return op == ZS_OP_MIN || op == ZS_OP_MAX || op == ZS_OP_SELECT;
+}
+
+// For each node, the boxes that need it. Returns the boxes in which some choice is decided.
+// The marks serve each box alone or, unless `boxes_together` is zero, those boxes as one.
+// `choices` is read only for nodes that choose; those inside loops are cleared.
+uint64_t zs_prune_mark(const zs_function *function, zs_choice *choices, uint64_t boxes_together,
+                       uint64_t *needed);
+
+// Writes the function that serves in the given boxes to `pruned`, which has room for as many nodes as
+// `function`. `scratch` has two words a node.
+void zs_prune_extract(const zs_function *function, const zs_choice *choices, const uint64_t *needed,
+                      uint64_t boxes, uint32_t *scratch, zs_function *pruned);
+
+#endif
