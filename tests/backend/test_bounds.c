@@ -1,5 +1,5 @@
 // Intervals contain the samples, and pruned programs equal unpruned ones.
-#include "graphs.h"
+#include "support/graphs.h"
 
 enum { SAMPLES = 24 };
 

@@ -1,6 +1,6 @@
 // The one suite that every back end passes. On the CPU they agree bit for bit.
 #include "backend/context.h"
-#include "graphs.h"
+#include "support/graphs.h"
 
 enum { POINTS = 333 };
 

@@ -1,5 +1,5 @@
 // What the builder folds, shares and schedules, read from the printed function.
-#include "graphs.h"
+#include "support/graphs.h"
 
 static void expect_text(zs_function *function, const char *expected)
 {

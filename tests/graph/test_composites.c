@@ -1,5 +1,5 @@
 // The fitted functions against the C library in doubles.
-#include "graphs.h"
+#include "support/graphs.h"
 
 static double fold(zs_op op, float a, float b)
 {

@@ -1,4 +1,4 @@
-#include "graphs.h"
+#include "support/graphs.h"
 
 static void gradients_match_finite_differences(void **state)
 {
