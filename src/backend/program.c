@@ -73,9 +73,9 @@ void zs_program_expect(zs_program *program, const zs_worker *worker, size_t coun
 }
 
 // One block that holds `arrays` pointers to as many columns of `length` floats.
-static float **reserve_columns(zs_buffer *buffer, size_t arrays, size_t length)
+static float **reserve_columns(zs_scratch *buffer, size_t arrays, size_t length)
 {
-    float *columns = zs_buffer_reserve(buffer, arrays * (length * sizeof(float) + sizeof(float *)));
+    float *columns = zs_scratch_reserve(buffer, arrays * (length * sizeof(float) + sizeof(float *)));
     if (!columns)
         return NULL;
     float **pointers = (float **)(columns + arrays * length);
@@ -98,7 +98,7 @@ static zs_status run_native(const zs_program *program, const zs_code *code, zs_w
                             const float *const *inputs, float *const *outputs, size_t count, zs_error *error)
 {
     const zs_function *function = program->function;
-    void *scratch = zs_buffer_reserve(&worker->slots, code->scratch_size);
+    void *scratch = zs_scratch_reserve(&worker->slots, code->scratch_size);
     size_t rest = count & (code->step - 1), whole = count - rest;
     if (!scratch)
         return zs_fail_memory(error);
@@ -133,7 +133,7 @@ zs_status zs_program_run(zs_program *program, zs_worker *worker, const float *co
             code = NULL;
     if (code)
         return run_native(program, code, worker, inputs, outputs, count, error);
-    void *scratch = zs_buffer_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
+    void *scratch = zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
     if (!scratch)
         return zs_fail_memory(error);
     return report(program, worker->interpreter->run(&program->tape, scratch, inputs, outputs, count), error);

@@ -12,7 +12,7 @@ static zs_trace *take_trace(zs_worker *worker, size_t nodes)
     if (!worker->spare_traces)
         worker->spare_traces = calloc(1, sizeof(zs_trace));
     zs_trace *trace = worker->spare_traces;
-    if (!trace || !zs_buffer_reserve(&trace->buffer, nodes * (sizeof(zs_choice) + sizeof(uint64_t))))
+    if (!trace || !zs_scratch_reserve(&trace->buffer, nodes * (sizeof(zs_choice) + sizeof(uint64_t))))
         return NULL;
     worker->spare_traces = trace->next;
     trace->choices = trace->buffer.bytes;
@@ -24,7 +24,7 @@ static zs_trace *take_trace(zs_worker *worker, size_t nodes)
 zs_status zs_program_bound(zs_program *program, zs_worker *worker, const zs_boxes *boxes, zs_keep keep,
                            zs_verdict *verdict, zs_error *error)
 {
-    void *scratch = zs_buffer_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
+    void *scratch = zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
     verdict->program = program;
     verdict->trace = scratch && keep != ZS_KEEP_NOTHING ? take_trace(worker, program->function->count) : NULL;
     if (!scratch || (keep != ZS_KEEP_NOTHING && !verdict->trace))
@@ -77,7 +77,7 @@ static zs_status find_pruned(const zs_verdict *verdict, zs_worker *worker, uint6
     const zs_function *function = verdict->program->function;
     size_t count = function->count;
     zs_function pruned = {.table = function->table};
-    pruned.nodes = zs_buffer_reserve(
+    pruned.nodes = zs_scratch_reserve(
         &worker->pruned, count * sizeof(zs_node) + (3 * count + function->output_count) * sizeof(uint32_t));
     if (!pruned.nodes)
         return zs_fail_memory(error);

@@ -56,7 +56,7 @@ void zs_worker_destroy(zs_worker *worker)
     free(worker);
 }
 
-void *zs_buffer_reserve(zs_buffer *buffer, size_t size)
+void *zs_scratch_reserve(zs_scratch *buffer, size_t size)
 {
     if (!buffer->bytes || size > buffer->size) {
         free(buffer->bytes);

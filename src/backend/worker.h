@@ -20,17 +20,17 @@ struct zs_program {
     _Atomic(zs_program *) gradient;
 };
 
-typedef struct zs_buffer {
+typedef struct zs_scratch {
     void *bytes;
     size_t size;
-} zs_buffer;
+} zs_scratch;
 
 struct zs_worker {
     zs_worker *next; // among the context's idle ones
     const zs_interpreter *interpreter;
     zs_simd simd;
     zs_native native;
-    zs_buffer slots, tail, columns, pruned;
+    zs_scratch slots, tail, columns, pruned;
     struct zs_trace *spare_traces;
     // Neighbouring boxes mostly prune to the same program, which then gathers enough points for native code.
     zs_program *cache[ZS_CACHED_PROGRAMS];
@@ -39,7 +39,7 @@ struct zs_worker {
 
 typedef struct zs_trace {
     struct zs_trace *next;
-    zs_buffer buffer;
+    zs_scratch buffer;
     zs_choice *choices;
     uint64_t *needed;
     bool marked;
@@ -52,6 +52,6 @@ void zs_worker_destroy(zs_worker *worker);
 void zs_worker_clear_cache(zs_worker *worker);
 
 // At least `size` aligned bytes, whose content is lost if it grows. NULL when memory runs out.
-void *zs_buffer_reserve(zs_buffer *buffer, size_t size);
+void *zs_scratch_reserve(zs_scratch *buffer, size_t size);
 
 #endif

@@ -58,7 +58,7 @@ INLINE value reduced_sine(GRAPH, value x, value turns, value biased)
     value rest = FMA(turns, NUMBER(-FLOAT_PI_REST), FMA(turns, NUMBER(-FLOAT_PI), x));
     rest = clamp_keeping_nan(graph, rest, -FLOAT_PI / 2, FLOAT_PI / 2);
     value square = SQUARE(rest);
-    value series = POLYNOMIAL(square, -0.166666567f, 0.00833300874f, -0.000198060152f, 2.59875742e-06f);
+    value series = POLYNOMIAL(square, -0.166666567f, 0.00833300874f, -0.000198060152f, 2.59855733e-06f);
     value sine = FMA(MUL(rest, square), series, rest);
     return AS_FLOAT(BIT_XOR(AS_INT(sine), SHL(AS_INT(biased), INTEGER(31))));
 }

@@ -37,12 +37,17 @@ static const back_end *supported(void **state)
 }
 
 // Takes over the function.
-static zs_status run(const back_end *end, zs_function *function, const float *points, size_t count, float *results, zs_error *error)
+static zs_status run(const back_end *end, zs_function *function, const float *points, size_t count,
+                     float *results, zs_error *error)
 {
     zs_program *program = program_of(function);
     zs_status status;
     if (end->gpu) {
-        zs_gpu_job job = {.function = function, .inputs = points, .input_stride = 3, .outputs = results, .count = count,
+        zs_gpu_job job = {.function = function,
+                          .inputs = points,
+                          .input_stride = 3,
+                          .outputs = results,
+                          .count = count,
                           .pool = zs_context_pool(shared_context())};
         status = zs_gpu_run(end->gpu, &job, error);
     } else {
@@ -82,7 +87,8 @@ static void operations_match_folding(void **state)
         zs_function *reference = single_operation(op);
         for (size_t i = 0; i < POINTS; i++)
             if (!agrees(end, results[i], folded_value(reference, points + 3 * i)))
-                fail_msg("%s(%a, %a, %a) gives %a", zs_ops[op].name, points[3 * i], points[3 * i + 1], points[3 * i + 2], results[i]);
+                fail_msg("%s(%a, %a, %a) gives %a", zs_ops[op].name, points[3 * i], points[3 * i + 1],
+                         points[3 * i + 2], results[i]);
         zs_function_destroy(reference);
     }
 }
@@ -99,7 +105,8 @@ static zs_function *gradient_of(zs_function *function)
 static void random_graphs_match_the_baseline(void **state)
 {
     const back_end *end = supported(state);
-    const back_end baseline = {.native = ZS_NATIVE_NEVER, .worker = zs_worker_create(ZS_SIMD_BASELINE, ZS_NATIVE_NEVER)};
+    const back_end baseline = {.native = ZS_NATIVE_NEVER,
+                               .worker = zs_worker_create(ZS_SIMD_BASELINE, ZS_NATIVE_NEVER)};
     zs_error error;
     float points[3 * POINTS], got[4 * POINTS], wanted[4 * POINTS];
     for (uint64_t seed = 0; seed < (end->gpu ? 12 : 400); seed++) {
@@ -108,7 +115,8 @@ static void random_graphs_match_the_baseline(void **state)
         random_points(seed, points, count);
         for (int side = 0; side < 2; side++) {
             zs_function *function = random_function(seed, kind, 10 + (int)(seed * 13 % 300));
-            assert_ok(run(side ? end : &baseline, width == 4 ? gradient_of(function) : function, points, count, side ? got : wanted, &error));
+            assert_ok(run(side ? end : &baseline, width == 4 ? gradient_of(function) : function, points,
+                          count, side ? got : wanted, &error));
         }
         for (size_t i = 0; i < count * width; i++)
             differing += !agrees(end, got[i], wanted[i]);
@@ -125,7 +133,8 @@ static void min_and_max_ignore_nan(void **state)
     for (int variant = 0; variant < 4; variant++) {
         zs_graph *graph = zs_graph_create();
         zs_ref args[] = {ZS_OP1(graph, SQRT, zs_graph_input(graph, 0)), zs_graph_input(graph, 1)};
-        zs_ref result = zs_graph_op(graph, variant / 2 ? ZS_OP_MIN : ZS_OP_MAX, args[variant % 2], args[1 - variant % 2], 0);
+        zs_ref result = zs_graph_op(graph, variant / 2 ? ZS_OP_MIN : ZS_OP_MAX, args[variant % 2],
+                                    args[1 - variant % 2], 0);
         float value;
         assert_ok(run(end, finish_graph(graph, result), (float[]){-1, 5, 0}, 1, &value, &error));
         assert_near(value, 5, 0);
@@ -156,21 +165,28 @@ static void loops_end_at_the_cap(void **state)
     assert_ok(run(end, counting_loop(), (float[]){3, 0, 0, longest, 0, 0}, 2, values, &error));
     assert_near(values[0], 3, 0);
     assert_near(values[1], longest, 0);
-    assert_int_not_equal(run(end, counting_loop(), (float[]){3, 0, 0, ZS_MAX_TURNS + 1, 0, 0}, 2, values, &error), ZS_OK);
+    assert_int_not_equal(
+        run(end, counting_loop(), (float[]){3, 0, 0, ZS_MAX_TURNS + 1, 0, 0}, 2, values, &error), ZS_OK);
     assert_contains(error.message, "loop");
 }
 
 int main(void)
 {
-    static const char *const names[] = {"baseline", "AVX2", "AVX-512", "native AVX2", "native AVX-512", "Vulkan"};
-    back_end ends[] = {{.simd = ZS_SIMD_BASELINE, .native = ZS_NATIVE_NEVER}, {.simd = ZS_SIMD_AVX2, .native = ZS_NATIVE_NEVER},
-                       {.simd = ZS_SIMD_AVX512, .native = ZS_NATIVE_NEVER},   {.simd = ZS_SIMD_AVX2, .native = ZS_NATIVE_ALWAYS},
-                       {.simd = ZS_SIMD_AVX512, .native = ZS_NATIVE_ALWAYS},  {.on_gpu = true}};
+    static const char *const names[] = {"baseline",    "AVX2",           "AVX-512",
+                                        "native AVX2", "native AVX-512", "Vulkan"};
+    back_end ends[] = {{.simd = ZS_SIMD_BASELINE, .native = ZS_NATIVE_NEVER},
+                       {.simd = ZS_SIMD_AVX2, .native = ZS_NATIVE_NEVER},
+                       {.simd = ZS_SIMD_AVX512, .native = ZS_NATIVE_NEVER},
+                       {.simd = ZS_SIMD_AVX2, .native = ZS_NATIVE_ALWAYS},
+                       {.simd = ZS_SIMD_AVX512, .native = ZS_NATIVE_ALWAYS},
+                       {.on_gpu = true}};
     int failures = 0;
     for (size_t i = 0; i < ZS_COUNT(ends); i++) {
-#define ON_BACK_END(test) cmocka_unit_test_prestate_setup_teardown(test, open_back_end, close_back_end, &ends[i])
-        const struct CMUnitTest tests[] = {ON_BACK_END(operations_match_folding), ON_BACK_END(random_graphs_match_the_baseline),
-                                           ON_BACK_END(min_and_max_ignore_nan), ON_BACK_END(loops_end_at_the_cap)};
+#define ON_BACK_END(test)                                                                                    \
+    cmocka_unit_test_prestate_setup_teardown(test, open_back_end, close_back_end, &ends[i])
+        const struct CMUnitTest tests[] = {
+            ON_BACK_END(operations_match_folding), ON_BACK_END(random_graphs_match_the_baseline),
+            ON_BACK_END(min_and_max_ignore_nan), ON_BACK_END(loops_end_at_the_cap)};
         print_message("%s\n", names[i]);
         failures += cmocka_run_group_tests_name(names[i], tests, NULL, NULL);
     }

@@ -44,8 +44,9 @@ static void loops_lose_what_they_do_not_change(void **state)
     zs_ref values[2] = {ZS_OP2(graph, ADD, variables[0], ZS_OP1(graph, ABS, x))};
     values[1] = ZS_OP1(graph, SIN, variables[1]);
     zs_graph_loop_end(graph, loop, ZS_OP2(graph, LT, values[0], x), variables, values, 2);
-    expect_text(finish_graph(graph, values[0]), "%0 = INPUT 0\n%1 = ABS %0\n%2 = PHI %0\n%3 = LOOP\n%4 = ADD %2 %1\n%5 = LT %4 %0\n"
-                                                "%6 = CARRY %2 %4\n%7 = REPEAT %5 %3\n%8 = EXIT %2 %7\nreturn %8\n");
+    expect_text(finish_graph(graph, values[0]),
+                "%0 = INPUT 0\n%1 = ABS %0\n%2 = PHI %0\n%3 = LOOP\n%4 = ADD %2 %1\n%5 = LT %4 %0\n"
+                "%6 = CARRY %2 %4\n%7 = REPEAT %5 %3\n%8 = EXIT %2 %7\nreturn %8\n");
 }
 
 static void binding_folds_what_uniforms_decide(void **state)
@@ -55,7 +56,9 @@ static void binding_folds_what_uniforms_decide(void **state)
     zs_graph *graph = zs_graph_create();
     zs_ref x = zs_graph_input(graph, 0), angle = zs_graph_uniform(graph, ZS_FLOAT, 1);
     zs_ref sine = ZS_OP2(graph, MUL, zs_graph_input(graph, 1), ZS_OP1(graph, SIN, angle));
-    zs_function *general = finish_graph(graph, ZS_OP2(graph, ADD, sine, ZS_OP2(graph, MUL, x, ZS_OP1(graph, COS, angle)))), *bound = NULL;
+    zs_function *general = finish_graph(
+                    graph, ZS_OP2(graph, ADD, sine, ZS_OP2(graph, MUL, x, ZS_OP1(graph, COS, angle)))),
+                *bound = NULL;
     assert_ok(zs_function_bind(general, (uint32_t[]){7, 0}, &bound, &error));
     zs_function_destroy(general);
     expect_text(bound, "%0 = INPUT 0\nreturn %0\n");
@@ -68,8 +71,10 @@ static void called_functions_keep_their_tables(void **state)
     zs_ref sum = 0;
     for (int i = 1; i <= 2; i++) {
         zs_graph *inner = zs_graph_create();
-        zs_lookup lookup = zs_graph_add_words(inner, ZS_FLOAT, (uint32_t[]){0, zs_float_bits(10.0f * (float)i)}, 2);
-        zs_function *function = finish_graph(inner, zs_graph_load(inner, &lookup, ZS_OP1(inner, TO_INT, zs_graph_input(inner, 0))));
+        zs_lookup lookup =
+            zs_graph_add_words(inner, ZS_FLOAT, (uint32_t[]){0, zs_float_bits(10.0f * (float)i)}, 2);
+        zs_function *function = finish_graph(
+            inner, zs_graph_load(inner, &lookup, ZS_OP1(inner, TO_INT, zs_graph_input(inner, 0))));
         zs_ref word;
         zs_graph_call(graph, function, NULL, &word);
         sum = ZS_OP2(graph, ADD, sum, word);
@@ -83,9 +88,10 @@ static void called_functions_keep_their_tables(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(constants_fold_and_equal_nodes_are_shared), cmocka_unit_test(a_product_of_steps_is_one_condition),
-        cmocka_unit_test(loops_lose_what_they_do_not_change), cmocka_unit_test(binding_folds_what_uniforms_decide),
-        cmocka_unit_test(called_functions_keep_their_tables)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(constants_fold_and_equal_nodes_are_shared),
+                                       cmocka_unit_test(a_product_of_steps_is_one_condition),
+                                       cmocka_unit_test(loops_lose_what_they_do_not_change),
+                                       cmocka_unit_test(binding_folds_what_uniforms_decide),
+                                       cmocka_unit_test(called_functions_keep_their_tables)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

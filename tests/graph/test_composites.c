@@ -11,13 +11,16 @@ static void functions_are_accurate(void **state)
     (void)state;
     uint64_t seed = 1;
     for (int i = 0; i < 100000; i++) {
-        float x = (float)zs_random_between(&seed, -1, 1) * (i % 2 ? 4.0f : 2000.0f), y = (float)zs_random_between(&seed, -3, 3);
-        float exponent = (float)zs_random_between(&seed, -120, 120), positive = i % 2 ? exp2f(exponent) : fabsf(y);
+        float x = (float)zs_random_between(&seed, -1, 1) * (i % 2 ? 4.0f : 2000.0f),
+              y = (float)zs_random_between(&seed, -3, 3);
+        float exponent = (float)zs_random_between(&seed, -120, 120),
+              positive = i % 2 ? exp2f(exponent) : fabsf(y);
         assert_near(fold(ZS_OP_SIN, x, 0), sin((double)x), 2e-7);
         assert_near(fold(ZS_OP_COS, x, 0), cos((double)x), 2e-7);
         assert_near(fold(ZS_OP_ATAN2, y, x), atan2((double)y, x), 5e-7);
         assert_near(fold(ZS_OP_EXP2, exponent, 0) / exp2((double)exponent), 1, 2.5e-7);
-        assert_near(fold(ZS_OP_LOG2, positive, 0), log2((double)positive), 2.5e-7 * fabs(log2((double)positive)));
+        assert_near(fold(ZS_OP_LOG2, positive, 0), log2((double)positive),
+                    2.5e-7 * fabs(log2((double)positive)));
     }
 }
 
@@ -33,7 +36,8 @@ static void round_numbers_are_exact(void **state)
     assert_near(fold(ZS_OP_ATAN2, 0, 0), 0, 0);
     assert_near(fold(ZS_OP_EXP2, -INFINITY, 0), 0, 0);
     assert_true(fold(ZS_OP_EXP2, 128, 0) == INFINITY && fold(ZS_OP_LOG2, 0, 0) == -INFINITY);
-    assert_true(isnan(fold(ZS_OP_LOG2, -1, 0)) && isnan(fold(ZS_OP_EXP2, NAN, 0)) && isnan(fold(ZS_OP_SIN, INFINITY, 0)));
+    assert_true(isnan(fold(ZS_OP_LOG2, -1, 0)) && isnan(fold(ZS_OP_EXP2, NAN, 0)) &&
+                isnan(fold(ZS_OP_SIN, INFINITY, 0)));
 }
 
 // Or sqrt(1 - s * s) would be NaN.
@@ -51,7 +55,8 @@ static void unsigned_arithmetic_is_exact(void **state)
     (void)state;
     uint64_t seed = 2;
     for (uint32_t i = 0; i < 300000; i++) {
-        uint32_t b = (uint32_t)zs_random_bits(&seed) >> i % 32, a = (uint32_t)zs_random_bits(&seed) >> i / 32 % 4 * 5;
+        uint32_t b = (uint32_t)zs_random_bits(&seed) >> i % 32,
+                 a = (uint32_t)zs_random_bits(&seed) >> i / 32 % 4 * 5;
         a = i % 3 || !b ? a : a / b * b - i % 2;
         assert_int_equal(zs_op_fold(ZS_OP_UDIV, a, b, 0), b ? a / b : UINT32_MAX);
         assert_int_equal(zs_op_fold(ZS_OP_UINT_TO_FLOAT, a, 0, 0), zs_float_bits((float)a));
@@ -61,7 +66,8 @@ static void unsigned_arithmetic_is_exact(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(functions_are_accurate), cmocka_unit_test(round_numbers_are_exact),
-                                       cmocka_unit_test(sine_never_passes_one), cmocka_unit_test(unsigned_arithmetic_is_exact)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(functions_are_accurate), cmocka_unit_test(round_numbers_are_exact),
+        cmocka_unit_test(sine_never_passes_one), cmocka_unit_test(unsigned_arithmetic_is_exact)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

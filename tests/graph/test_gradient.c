@@ -45,7 +45,8 @@ static void a_box_has_its_normal_on_a_face(void **state)
     (void)state;
     zs_error error;
     zs_field *field = compile_field("float map(vec3 p) { vec3 e = abs(p) - .5;\n"
-                                    "return length(max(e, 0.)) + min(0., max(e.x, max(e.y, e.z))); }", NULL);
+                                    "return length(max(e, 0.)) + min(0., max(e.x, max(e.y, e.z))); }",
+                                    NULL);
     float results[4];
     assert_ok(zs_field_gradients(field, (float[]){0.1f, -0.5f, 0.2f}, 1, results, &error));
     for (int i = 0; i < 4; i++)
@@ -55,6 +56,7 @@ static void a_box_has_its_normal_on_a_face(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(gradients_match_finite_differences), cmocka_unit_test(a_box_has_its_normal_on_a_face)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(gradients_match_finite_differences),
+                                       cmocka_unit_test(a_box_has_its_normal_on_a_face)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

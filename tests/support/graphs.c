@@ -2,9 +2,10 @@
 
 #include <float.h>
 
-const float special_floats[] = {0,     -0.0f,   1,        -1,        0.5f,   -0.5f,   1.5f,    2.5f,    -3,
-                                7,     0.1f,    1e-20f,   1e-40f,    -1e-40f, FLT_MIN, 127.9f,  128,     -130,
-                                1e6f,  0x1p31f, -0x1p31f, 0x1.8p31f, 1e30f,  FLT_MAX, INFINITY, -INFINITY, NAN};
+const float special_floats[] = {0,         -0.0f,  1,       -1,       0.5f,      -0.5f,   1.5f,
+                                2.5f,      -3,     7,       0.1f,     1e-20f,    1e-40f,  -1e-40f,
+                                FLT_MIN,   127.9f, 128,     -130,     1e6f,      0x1p31f, -0x1p31f,
+                                0x1.8p31f, 1e30f,  FLT_MAX, INFINITY, -INFINITY, NAN};
 const size_t special_float_count = ZS_COUNT(special_floats);
 
 bool same_float(float a, float b)
@@ -48,8 +49,8 @@ static zs_type operand_type(zs_op op, int which)
         return ZS_BOOL;
     if (op == ZS_OP_TO_INT || op == ZS_OP_TO_UINT || op == ZS_OP_AS_INT)
         return ZS_FLOAT;
-    bool reads_integers = op == ZS_OP_ILT || op == ZS_OP_IEQ || op == ZS_OP_TO_FLOAT || op == ZS_OP_AS_FLOAT ||
-                          op == ZS_OP_UINT_TO_FLOAT || zs_ops[op].type == ZS_INT;
+    bool reads_integers = op == ZS_OP_ILT || op == ZS_OP_IEQ || op == ZS_OP_TO_FLOAT ||
+                          op == ZS_OP_AS_FLOAT || op == ZS_OP_UINT_TO_FLOAT || zs_ops[op].type == ZS_INT;
     return reads_integers ? ZS_INT : ZS_FLOAT;
 }
 
@@ -90,7 +91,8 @@ static size_t below(generator *g, size_t limit)
 static zs_ref constant(generator *g, zs_type type)
 {
     if (type != ZS_FLOAT)
-        return zs_graph_constant(g->graph, type, (uint32_t)(below(g, 4) ? below(g, 9) - 2 : zs_random_bits(&g->state)));
+        return zs_graph_constant(g->graph, type,
+                                 (uint32_t)(below(g, 4) ? below(g, 9) - 2 : zs_random_bits(&g->state)));
     if (g->kind == GRAPH_WILD && !below(g, 8))
         return zs_graph_float(g->graph, special_floats[below(g, special_float_count)]);
     return zs_graph_float(g->graph, (float)zs_random_between(&g->state, -1.5, 1.5));
@@ -115,10 +117,11 @@ static void keep(generator *g, zs_ref ref)
 static zs_op choose_op(generator *g)
 {
     // The first ones make a solid.
-    static const zs_op tame[] = {ZS_OP_ADD,  ZS_OP_SUB,  ZS_OP_MIN,   ZS_OP_MAX,  ZS_OP_NEG,    ZS_OP_ABS,
-                                 ZS_OP_LT,   ZS_OP_SELECT, ZS_OP_MUL, ZS_OP_SIN,  ZS_OP_COS,    ZS_OP_SQRT,
-                                 ZS_OP_DIV,  ZS_OP_FMA,  ZS_OP_EXP2,  ZS_OP_LOG2, ZS_OP_SQUARE, ZS_OP_SQUARE_ADD,
-                                 ZS_OP_ATAN2, ZS_OP_MOD, ZS_OP_FRACT, ZS_OP_LESSER, ZS_OP_GREATER};
+    static const zs_op tame[] = {ZS_OP_ADD,   ZS_OP_SUB,    ZS_OP_MIN,        ZS_OP_MAX,   ZS_OP_NEG,
+                                 ZS_OP_ABS,   ZS_OP_LT,     ZS_OP_SELECT,     ZS_OP_MUL,   ZS_OP_SIN,
+                                 ZS_OP_COS,   ZS_OP_SQRT,   ZS_OP_DIV,        ZS_OP_FMA,   ZS_OP_EXP2,
+                                 ZS_OP_LOG2,  ZS_OP_SQUARE, ZS_OP_SQUARE_ADD, ZS_OP_ATAN2, ZS_OP_MOD,
+                                 ZS_OP_FRACT, ZS_OP_LESSER, ZS_OP_GREATER};
     if (g->kind != GRAPH_WILD || below(g, 2))
         return tame[below(g, g->kind == GRAPH_SOLID ? 12 : ZS_COUNT(tame))];
     return (zs_op)below(g, ZS_OP_CONST);
@@ -135,7 +138,9 @@ static zs_ref random_operation(generator *g)
     if (op == ZS_OP_AS_INT)
         args[0] = ZS_OP2(g->graph, MIN, args[0], zs_graph_float(g->graph, 9));
     if (g->kind != GRAPH_WILD) {
-        zs_ref *positive = op == ZS_OP_SQRT || op == ZS_OP_LOG2 ? &args[0] : op == ZS_OP_DIV || op == ZS_OP_MOD ? &args[1] : NULL;
+        zs_ref *positive = op == ZS_OP_SQRT || op == ZS_OP_LOG2 ? &args[0]
+                           : op == ZS_OP_DIV || op == ZS_OP_MOD ? &args[1]
+                                                                : NULL;
         if (positive)
             *positive = ZS_OP2(g->graph, SQUARE_ADD, *positive, zs_graph_float(g->graph, 0.5f));
     }
@@ -157,7 +162,8 @@ static void grow(generator *g, int size, int depth);
 static void random_loop(generator *g, int depth)
 {
     zs_graph *graph = g->graph;
-    zs_ref starts[] = {zs_graph_int(graph, 0), zs_graph_bool(graph, true), 0, pick(g, ZS_FLOAT), pick(g, ZS_FLOAT)};
+    zs_ref starts[] = {zs_graph_int(graph, 0), zs_graph_bool(graph, true), 0, pick(g, ZS_FLOAT),
+                       pick(g, ZS_FLOAT)};
     zs_ref variables[ZS_COUNT(starts)];
     for (size_t i = 0; i < ZS_COUNT(starts); i++)
         variables[i] = zs_graph_loop_variable(graph, starts[i]);
@@ -173,7 +179,10 @@ static void random_loop(generator *g, int depth)
     zs_ref wish = ZS_OP2(graph, LT, variables[3], pick(&body, ZS_FLOAT));
     zs_ref again = ZS_OP2(graph, AND, variables[1], ZS_OP2(graph, AND, limit, wish));
     zs_ref next = pick(&body, ZS_FLOAT);
-    zs_ref values[] = {turns, again, ZS_OP3(graph, SELECT, variables[1], ZS_OP2(graph, ADD, next, variables[4]), variables[2]), next, variables[3]};
+    zs_ref values[] = {
+        turns, again,
+        ZS_OP3(graph, SELECT, variables[1], ZS_OP2(graph, ADD, next, variables[4]), variables[2]), next,
+        variables[3]};
     zs_graph_loop_end(graph, loop, again, variables, values, ZS_COUNT(values));
     g->state = body.state;
     g->total = ZS_OP2(graph, ADD, g->total, values[2]);
@@ -202,6 +211,10 @@ zs_function *random_function(uint64_t seed, graph_kind kind, int size)
     g.total = zs_graph_input(g.graph, 0);
     grow(&g, size, 0);
     for (int i = 0; i < POOL; i += 4)
-        g.total = zs_graph_op(g.graph, i % 8 ? ZS_OP_MIN : kind == GRAPH_SOLID ? ZS_OP_MAX : ZS_OP_ADD, g.total, g.pool[ZS_FLOAT][i], 0);
+        g.total = zs_graph_op(g.graph,
+                              i % 8                 ? ZS_OP_MIN
+                              : kind == GRAPH_SOLID ? ZS_OP_MAX
+                                                    : ZS_OP_ADD,
+                              g.total, g.pool[ZS_FLOAT][i], 0);
     return finish_graph(g.graph, g.total);
 }

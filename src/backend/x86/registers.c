@@ -54,6 +54,8 @@ void zs_registers_emit(zs_registers *registers, ZydisMnemonic mnemonic, const zs
         size_t count = 0;
         for (; count < ZS_COUNT(encoded) && operands[count].kind != ZS_PLACE_NONE; count++)
             encoded[count] = zs_registers_operand(registers, operands[count], way);
+        if (mnemonic == ZYDIS_MNEMONIC_VBLENDVPS) // whose last register is encoded as an immediate
+            encoded[3].reg.is4 = true;
         if (mnemonic == ZYDIS_MNEMONIC_VPMOVM2D) // which takes no write mask
             zs_x86_emit(registers->assembler, mnemonic, encoded, count);
         else
