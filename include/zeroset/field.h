@@ -75,7 +75,7 @@ ZS_API zs_status zs_field_ranges(const zs_field *field, const zs_box *boxes, siz
 
 typedef enum zs_bounds_kind {
     ZS_BOUNDS_GIVEN,   // by zs_field_set_bounds
-    ZS_BOUNDS_PROVED,  // intervals show that no solid lies outside
+    ZS_BOUNDS_PROVED,  // intervals show that no solid lies outside, up to a million units away
     ZS_BOUNDS_SAMPLED, // samples found no solid outside
     ZS_BOUNDS_CHOSEN,  // the solid has no end, and the box cuts it
 } zs_bounds_kind;
@@ -87,7 +87,7 @@ typedef struct zs_extent {
     float level;   // above zero for a field that reaches zero but never goes below: its surface is drawn here
     bool enclosed; // the solid surrounds the open space, as in a room or a tunnel
     bool has_floor; // the solid is an endless floor with things on or above it
-    float floor;    // the height of that floor's highest point
+    float floor;    // the height of that floor's highest point; otherwise of the solid's lowest
 } zs_extent;
 
 // Finds the solid. A field with no surface (within the given bounds, if any) is ZS_BAD_INPUT.

@@ -87,6 +87,46 @@ static inline double zs_box_diagonal(const zs_box *box)
     return zs_vec3_length(zs_box_size(box));
 }
 
+// Holds nothing, until zs_box_add() grows it.
+static inline zs_box zs_box_empty(void)
+{
+    return (zs_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+}
+
+static inline void zs_box_add(zs_box *box, const float point[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box->min[axis] = point[axis] < box->min[axis] ? point[axis] : box->min[axis];
+        box->max[axis] = point[axis] > box->max[axis] ? point[axis] : box->max[axis];
+    }
+}
+
+static inline bool zs_box_holds(const zs_box *box, const float point[3])
+{
+    bool holds = true;
+    for (int axis = 0; axis < 3; axis++)
+        holds &= point[axis] >= box->min[axis] && point[axis] <= box->max[axis];
+    return holds;
+}
+
+static inline zs_box zs_box_common(zs_box box, const zs_box *other)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.min[axis] = other->min[axis] > box.min[axis] ? other->min[axis] : box.min[axis];
+        box.max[axis] = other->max[axis] < box.max[axis] ? other->max[axis] : box.max[axis];
+    }
+    return box;
+}
+
+static inline zs_box zs_box_grown(zs_box box, double margin)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.min[axis] = (float)(box.min[axis] - margin);
+        box.max[axis] = (float)(box.max[axis] + margin);
+    }
+    return box;
+}
+
 static inline uint32_t zs_float_bits(float number)
 {
     uint32_t bits;
@@ -113,6 +153,12 @@ static inline uint64_t zs_random_bits(uint64_t *state)
 static inline double zs_random_between(uint64_t *state, double low, double high)
 {
     return low + (high - low) * (double)(zs_random_bits(state) >> 11) * 0x1p-53;
+}
+
+static inline void zs_random_point(uint64_t *state, const zs_box *box, float point[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] = (float)zs_random_between(state, box->min[axis], box->max[axis]);
 }
 
 #endif

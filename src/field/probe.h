@@ -1,0 +1,31 @@
+// Points on a field's surface, found from scattered seeds with no trust in the field's slope.
+#ifndef ZS_FIELD_PROBE_H
+#define ZS_FIELD_PROBE_H
+
+#include "backend/context.h"
+#include "base/memory.h"
+
+typedef struct zs_point {
+    float at[3];
+} zs_point;
+
+typedef ZS_ARRAY(zs_point) zs_points;
+
+// Starts with the first three members set and the rest zero. `surface.items` is released with free().
+typedef struct zs_probe {
+    zs_context *context;
+    zs_program *program;
+    zs_box region; // nothing outside it is looked at
+    zs_points surface;
+    size_t seed_count, inside_count; // of the last call's seeds, and those of them in the solid
+    bool saw_negative, saw_positive;
+    uint64_t random;
+} zs_probe;
+
+// Adds the surface points that the seeds lead to. The seeds are used up.
+zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error *error);
+
+// The same from random seeds in each of the boxes.
+zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box, zs_error *error);
+
+#endif

@@ -1,0 +1,46 @@
+// A solid set up to be looked at: its rays and its light. Both structs are all floats, in the order of their
+// twins in shaders/, which take them word by word.
+#ifndef ZS_FIELD_STAGE_H
+#define ZS_FIELD_STAGE_H
+
+#include "field/field.h"
+
+#include <math.h>
+#include <zeroset/render.h>
+
+// The ray through (u, v), in pixels from the top left corner, is at depth t in
+//     origin + u * origin_u + v * origin_v + t * (direction + u * direction_u + v * direction_v).
+// It is sampled at whole w up to `steps`, about a pixel apart, where t = near * 2^(growth * w) + step * w.
+typedef struct zs_rays {
+    float origin[3], origin_u[3], origin_v[3];
+    float direction[3], direction_u[3], direction_v[3];
+    float near, growth, step, steps;
+} zs_rays;
+
+// See shaders/lighting.glsl.
+typedef struct zs_studio {
+    float low[3], high[3];
+    float center[3], radius;
+    float key[3], back[3];
+    float ground, floor;
+    float distance_scale;
+    float indoors, transparent;
+} zs_studio;
+
+typedef struct zs_stage {
+    zs_rays rays;
+    zs_studio studio; // its box, from `low` to `high`, is what cuts the solid
+    float level;
+    zs_render_report report; // but for the device
+} zs_stage;
+
+extern const zs_camera zs_usual_camera;
+
+zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage, zs_error *error);
+
+static inline float zs_rays_depth(const zs_rays *rays, double w)
+{
+    return (float)(rays->near * exp2(rays->growth * w) + rays->step * w);
+}
+
+#endif
