@@ -19,3 +19,13 @@ foreach(library zeroset_shared zeroset_static)
 endforeach()
 set_target_properties(zeroset_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_options(zeroset_shared PRIVATE LINKER:--exclude-libs,ALL)
+
+# The renderer's GLSL is compiled now, so that drawing a .vm never starts glslang.
+set(render_spirv ${PROJECT_BINARY_DIR}/generated/embedded/render_spirv.h)
+add_custom_command(OUTPUT ${render_spirv}
+    COMMAND ${GLSLANG_VALIDATOR} --quiet -V -Od --keep-uncalled --vn zs_render_spirv -o ${render_spirv}
+            ${PROJECT_SOURCE_DIR}/shaders/render.comp
+    DEPENDS shaders/render.comp shaders/lighting.glsl
+    VERBATIM)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/embedded)
+target_sources(zeroset_objects PRIVATE ${render_spirv})

@@ -82,8 +82,7 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
 {
     bool onSolid = depth >= 0.;
     float drop = (studio.ground - origin.y) / direction.y;
-    bool onGround = !onSolid && direction.y < -1e-3 && abs(drop) < 1e3 * studio.radius &&
-                    dot(studio.center - origin, direction) * drop > 0.;
+    bool onGround = !onSolid && direction.y < -1e-3 && abs(drop) < 1e3 * studio.radius;
     vec3 p = onSolid || onGround ? origin + direction * (onSolid ? depth : drop) : studio.center;
     vec3 view = -normalize(direction), normal = onSolid ? normalize(gradient) : vec3(0., 1., 0.);
 

@@ -11,6 +11,13 @@
 #define ZS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define ZS_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+// Builds a function's plain loops for each vector width, and picks one when the program loads.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define ZS_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define ZS_VECTORIZED
+#endif
+
 // Starts empty when zeroed.
 #define ZS_ARRAY(type)                                                                                       \
     struct {                                                                                                 \

@@ -43,4 +43,14 @@ static inline float zs_rays_depth(const zs_rays *rays, double w)
     return (float)(rays->near * exp2(rays->growth * w) + rays->step * w);
 }
 
+typedef struct zs_ray_axis {
+    float origin, direction;
+} zs_ray_axis;
+
+static inline zs_ray_axis zs_rays_axis(const zs_rays *rays, int axis, float u, float v)
+{
+    return (zs_ray_axis){rays->origin[axis] + u * rays->origin_u[axis] + v * rays->origin_v[axis],
+                         rays->direction[axis] + u * rays->direction_u[axis] + v * rays->direction_v[axis]};
+}
+
 #endif
