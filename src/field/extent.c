@@ -68,7 +68,8 @@ static zs_status feel_outwards(survey *s, zs_error *error)
         double before = finite_diagonal(s);
         if (endless_axes(s) > 1)
             break;
-        zs_box boxes[] = {zs_box_grown(s->found, 0.05 * before), zs_box_grown(s->found, 0.5 * before + FINEST_SCALE)};
+        zs_box boxes[] = {zs_box_grown(s->found, 0.05 * before),
+                          zs_box_grown(s->found, 0.5 * before + FINEST_SCALE)};
         ZS_TRY(zs_probe_boxes(&s->probe, boxes, ZS_COUNT(boxes), SEEDS_PER_ROUND / 2, error));
         s->found = box_around(&s->probe.surface, &s->probe.region);
         if (finite_diagonal(s) < 1.02 * before)
@@ -100,7 +101,8 @@ static zs_status take_survey(survey *s, zs_error *error)
     for (; ldexpf(FINEST_SCALE, (int)count) < s->reach; count++)
         scales[count] = cube(ldexpf(FINEST_SCALE, (int)count));
     // Where intervals have closed in on the solid, there is nothing to find at other scales.
-    bool close = zs_box_diagonal(&s->hull.box) < s->reach / 4 && s->probe.inside_count > SEEDS_PER_ROUND / 100;
+    bool close =
+        zs_box_diagonal(&s->hull.box) < s->reach / 4 && s->probe.inside_count > SEEDS_PER_ROUND / 100;
     if (!close) {
         ZS_TRY(zs_probe_boxes(&s->probe, scales, count, SEEDS_PER_SCALE, error));
         ZS_TRY(zs_probe_boxes(&s->probe, &s->probe.region, 1, SEEDS_PER_SCALE, error));
@@ -113,7 +115,8 @@ static zs_status take_survey(survey *s, zs_error *error)
 static zs_bounds_kind fit_box(const survey *s, zs_box *box)
 {
     double diagonal = fmax(finite_diagonal(s), 1e-3 * FINEST_SCALE);
-    zs_box proved = zs_box_grown(s->hull.box, PROVED_MARGIN * diagonal), limit = zs_box_grown(s->found, LOOSENESS * diagonal);
+    zs_box proved = zs_box_grown(s->hull.box, PROVED_MARGIN * diagonal),
+           limit = zs_box_grown(s->found, LOOSENESS * diagonal);
     zs_bounds_kind kind = ZS_BOUNDS_PROVED;
     *box = zs_box_grown(s->found, SAMPLED_MARGIN * diagonal);
     for (int face = 0; face < 6; face++) {
@@ -138,9 +141,11 @@ static zs_status count_crossings(survey *s, const zs_box *box, double *crossings
         zs_random_point(&s->probe.random, box, ends[0]);
         zs_random_point(&s->probe.random, box, ends[1]);
         for (int i = 0; i < STEPS * 3; i++)
-            points[line * STEPS + i / 3][i % 3] = ends[0][i % 3] + (ends[1][i % 3] - ends[0][i % 3]) * (float)(i - i % 3) / (3 * STEPS);
+            points[line * STEPS + i / 3][i % 3] =
+                ends[0][i % 3] + (ends[1][i % 3] - ends[0][i % 3]) * (float)(i - i % 3) / (3 * STEPS);
     }
-    ZS_TRY(zs_context_run_rows(s->probe.context, NULL, s->probe.program, points[0], values, ZS_COUNT(values), error));
+    ZS_TRY(zs_context_run_rows(s->probe.context, NULL, s->probe.program, points[0], values, ZS_COUNT(values),
+                               error));
     int count = 0;
     for (int i = 1; i < LINES * STEPS; i++)
         count += i % STEPS && (values[i] < 0) != (values[i - 1] < 0);
@@ -184,8 +189,11 @@ static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
     for (int axis = 0; axis < 3; axis++)
         if (is_endless(s, axis)) {
             // A surface that ends on one side keeps that end.
-            bool from_low = s->found.min[axis] > -s->reach / 16, from_high = s->found.max[axis] < s->reach / 16;
-            float start = from_low ? box->min[axis] : from_high ? (float)(box->max[axis] - 2 * half) : (float)-half;
+            bool from_low = s->found.min[axis] > -s->reach / 16,
+                 from_high = s->found.max[axis] < s->reach / 16;
+            float start = from_low    ? box->min[axis]
+                          : from_high ? (float)(box->max[axis] - 2 * half)
+                                      : (float)-half;
             box->min[axis] = start;
             box->max[axis] = (float)(start + 2 * half);
         }
@@ -205,8 +213,11 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
     }
     if (!is_endless(s, 0) || is_endless(s, 1) || !is_endless(s, 2) || s->far_share > 0.9 || lowest > highest)
         return ZS_OK;
-    survey above = {.probe = {.context = s->probe.context, .program = s->probe.program, .region = s->probe.region}, .reach = s->reach};
-    above.probe.region.min[1] = highest + (highest - lowest) / 8 + 0.01f * (s->found.max[1] - lowest) + FINEST_SCALE;
+    survey above = {
+        .probe = {.context = s->probe.context, .program = s->probe.program, .region = s->probe.region},
+        .reach = s->reach};
+    above.probe.region.min[1] =
+        highest + (highest - lowest) / 8 + 0.01f * (s->found.max[1] - lowest) + FINEST_SCALE;
     zs_status status = take_survey(&above, error);
     if (status == ZS_OK && above.probe.surface.count && !endless_axes(&above)) {
         double diagonal = finite_diagonal(&above);
@@ -257,13 +268,15 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
     float points[4 * ZS_BATCH][3], values[ZS_COUNT(points)];
     for (size_t i = 0; i < ZS_COUNT(points); i++)
         zs_random_point(&s->probe.random, &field->bounds, points[i]);
-    ZS_TRY(zs_context_run_rows(field->context, NULL, s->probe.program, points[0], values, ZS_COUNT(values), error));
+    ZS_TRY(zs_context_run_rows(field->context, NULL, s->probe.program, points[0], values, ZS_COUNT(values),
+                               error));
     for (size_t i = 0; i < ZS_COUNT(values); i++)
         if (values[i] < 0)
             return ZS_OK;
     ZS_TRY(follow_hull(s, error));
     if (!s->probe.saw_negative && !(s->probe.surface.count && s->probe.saw_positive))
-        return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface within the bounds", zs_source_name(field->source), zs_field_entry(field));
+        return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface within the bounds",
+                       zs_source_name(field->source), zs_field_entry(field));
     return find_level(s, extent, error);
 }
 
@@ -273,17 +286,20 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     s->probe.region = cube(s->reach);
     ZS_TRY(take_survey(s, error));
     if (!s->probe.surface.count || !s->probe.saw_positive)
-        return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface: %s", zs_source_name(field->source), zs_field_entry(field),
-                       s->hull.empty           ? "it is above zero everywhere, so the solid is empty"
-                       : s->probe.saw_positive ? "no point was found at which it reaches zero, so the solid is empty"
-                                               : "no point was found at which it is above zero");
+        return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface: %s", zs_source_name(field->source),
+                       zs_field_entry(field),
+                       s->hull.empty ? "it is above zero everywhere, so the solid is empty"
+                       : s->probe.saw_positive
+                           ? "no point was found at which it reaches zero, so the solid is empty"
+                           : "no point was found at which it is above zero");
     *extent = (zs_extent){.enclosed = s->far_share > 0.9};
     extent->kind = fit_box(s, &extent->bounds);
     ZS_TRY(find_floor(s, extent, error));
     if (!extent->has_floor && endless_axes(s))
         ZS_TRY(choose_box(s, zs_field_is_2d(field), &extent->bounds, error));
     if (!extent->has_floor)
-        extent->floor = s->far_share > 0 ? extent->bounds.min[1] : fmaxf(s->found.min[1], extent->bounds.min[1]);
+        extent->floor =
+            s->far_share > 0 ? extent->bounds.min[1] : fmaxf(s->found.min[1], extent->bounds.min[1]);
     return find_level(s, extent, error);
 }
 

@@ -33,7 +33,8 @@ typedef struct face_search {
 
 static float plane(const zs_box *box, int axis, int index)
 {
-    return index == SIDE ? box->max[axis] : box->min[axis] + (box->max[axis] - box->min[axis]) / SIDE * (float)index;
+    return index == SIDE ? box->max[axis]
+                         : box->min[axis] + (box->max[axis] - box->min[axis]) / SIDE * (float)index;
 }
 
 static void add_candidate(face_search *face, candidate made)
@@ -47,8 +48,9 @@ static candidate take_outermost(face_search *face)
 {
     candidate *best = face->open;
     for (candidate *other = best + 1; other < face->open + face->open_count; other++)
-        if (other->reach != best->reach ? other->reach > best->reach
-            : other->depth != best->depth ? other->depth > best->depth : other->low < best->low)
+        if (other->reach != best->reach   ? other->reach > best->reach
+            : other->depth != best->depth ? other->depth > best->depth
+                                          : other->low < best->low)
             best = other;
     candidate taken = *best;
     *best = face->open[--face->open_count];
@@ -107,7 +109,8 @@ static zs_status push_face(void *user, size_t index, int thread, zs_worker *work
             status = split(face, &top, worker, error);
             continue;
         }
-        *(face->upper ? &all->hull.box.max[axis] : &all->hull.box.min[axis]) = face->upper ? top.reach : -top.reach;
+        *(face->upper ? &all->hull.box.max[axis] : &all->hull.box.min[axis]) =
+            face->upper ? top.reach : -top.reach;
         zs_vec3_store(zs_box_center(&top.box), all->hull.leads[index]);
         all->cleared[index] = false;
         break;
@@ -118,7 +121,8 @@ static zs_status push_face(void *user, size_t index, int thread, zs_worker *work
     return status;
 }
 
-zs_status zs_hull_find(zs_context *context, zs_program *program, zs_box region, zs_hull *hull, zs_error *error)
+zs_status zs_hull_find(zs_context *context, zs_program *program, zs_box region, zs_hull *hull,
+                       zs_error *error)
 {
     search all = {.program = program, .hull.box = region};
     bool shrinking = true;

@@ -11,6 +11,7 @@ typedef struct zs_hull {
 } zs_hull;
 
 // Sound within `region`, and as tight as a bounded effort allows.
-zs_status zs_hull_find(zs_context *context, zs_program *program, zs_box region, zs_hull *hull, zs_error *error);
+zs_status zs_hull_find(zs_context *context, zs_program *program, zs_box region, zs_hull *hull,
+                       zs_error *error);
 
 #endif

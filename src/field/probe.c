@@ -41,7 +41,8 @@ static zs_status bisect(zs_probe *probe, bracket *brackets, size_t count, zs_err
 }
 
 // Neighbours in the list come from the same box.
-static zs_status bisect_neighbours(zs_probe *probe, const zs_point *seeds, const sample *samples, size_t count, zs_error *error)
+static zs_status bisect_neighbours(zs_probe *probe, const zs_point *seeds, const sample *samples,
+                                   size_t count, zs_error *error)
 {
     bracket brackets[BRACKETS];
     size_t changes = 0, taken = 0;
@@ -56,7 +57,8 @@ static zs_status bisect_neighbours(zs_probe *probe, const zs_point *seeds, const
 }
 
 // Moves each point one step, and keeps those that are still on their way.
-static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *samples, size_t *count, zs_error *error)
+static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *samples, size_t *count,
+                             zs_error *error)
 {
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++) {
@@ -91,7 +93,8 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
     probe->inside_count = 0;
     zs_status status = ZS_OK;
     for (int step = 0; step < NEWTON_STEPS && count && status == ZS_OK; step++) {
-        status = zs_context_run_rows(probe->context, NULL, gradient, seeds->at, &samples->value, count, error);
+        status =
+            zs_context_run_rows(probe->context, NULL, gradient, seeds->at, &samples->value, count, error);
         for (size_t i = 0; step == 0 && i < count; i++)
             probe->inside_count += samples[i].value < 0;
         if (status == ZS_OK && step == 0)
@@ -103,7 +106,8 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
     return status;
 }
 
-zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box, zs_error *error)
+zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,
+                         zs_error *error)
 {
     size_t count = box_count * seeds_per_box;
     zs_point *seeds = calloc(count + 1, sizeof *seeds);

@@ -26,6 +26,7 @@ typedef struct zs_probe {
 zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error *error);
 
 // The same from random seeds in each of the boxes.
-zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box, zs_error *error);
+zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,
+                         zs_error *error);
 
 #endif

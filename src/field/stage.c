@@ -11,7 +11,8 @@
 
 enum { SAMPLES = 512, MIN_STEPS = 512, MAX_STEPS = 32768 };
 
-const zs_camera zs_usual_camera = {.view = ZS_VIEW_ORBIT, .yaw = 32, .pitch = 20, .zoom = 1, .eye = {0, 0, 5}, .up = {0, 1, 0}, .fov = 30};
+const zs_camera zs_usual_camera = {
+    .view = ZS_VIEW_ORBIT, .yaw = 32, .pitch = 20, .zoom = 1, .eye = {0, 0, 5}, .up = {0, 1, 0}, .fov = 30};
 
 // A camera's axes: `back` points at the viewer.
 typedef struct frame {
@@ -36,7 +37,8 @@ static frame frame_of(zs_vec3 back, zs_vec3 up)
 
 static zs_vec3 compass(double yaw, double pitch)
 {
-    return zs_vec3_make(sin(yaw * RADIANS) * cos(pitch * RADIANS), sin(pitch * RADIANS), cos(yaw * RADIANS) * cos(pitch * RADIANS));
+    return zs_vec3_make(sin(yaw * RADIANS) * cos(pitch * RADIANS), sin(pitch * RADIANS),
+                        cos(yaw * RADIANS) * cos(pitch * RADIANS));
 }
 
 // Half the box's width along a direction.
@@ -53,7 +55,8 @@ static zs_status take_samples(const zs_field *field, const zs_box *box, samples 
     for (size_t i = 0; i < SAMPLES; i++)
         zs_random_point(&random, box, taken->points[i]);
     ZS_TRY(zs_program_gradient(field->value.program, &gradient, error));
-    return zs_context_run_rows(field->context, NULL, gradient, taken->points[0], taken->results[0], SAMPLES, error);
+    return zs_context_run_rows(field->context, NULL, gradient, taken->points[0], taken->results[0], SAMPLES,
+                               error);
 }
 
 static int compare_floats(const void *a, const void *b)
@@ -92,7 +95,8 @@ static void orbit(const zs_box *box, double aspect, zs_camera *camera)
 }
 
 // From the roomiest place, down the longest level view.
-static zs_status stand_inside(const zs_field *field, const zs_box *box, const samples *taken, zs_camera *camera, zs_error *error)
+static zs_status stand_inside(const zs_field *field, const zs_box *box, const samples *taken,
+                              zs_camera *camera, zs_error *error)
 {
     enum { BEARINGS = 16, STEPS = SAMPLES / BEARINGS };
     size_t roomiest = 0;
@@ -104,24 +108,29 @@ static zs_status stand_inside(const zs_field *field, const zs_box *box, const sa
     float points[BEARINGS][STEPS][3], values[BEARINGS][STEPS];
     for (int bearing = 0; bearing < BEARINGS; bearing++)
         for (int step = 0; step < STEPS; step++)
-            zs_vec3_store(zs_vec3_move(eye, compass(bearing * 360.0 / BEARINGS, 0), -diagonal * step / STEPS), points[bearing][step]);
-    ZS_TRY(zs_context_run_rows(field->context, NULL, field->value.program, points[0][0], values[0], SAMPLES, error));
+            zs_vec3_store(zs_vec3_move(eye, compass(bearing * 360.0 / BEARINGS, 0), -diagonal * step / STEPS),
+                          points[bearing][step]);
+    ZS_TRY(zs_context_run_rows(field->context, NULL, field->value.program, points[0][0], values[0], SAMPLES,
+                               error));
     int best = 0, longest = 0;
     for (int bearing = 0; bearing < BEARINGS; bearing++)
-        for (int step = 0; step < STEPS && values[bearing][step] > 0 && zs_box_holds(box, points[bearing][step]); step++)
+        for (int step = 0;
+             step < STEPS && values[bearing][step] > 0 && zs_box_holds(box, points[bearing][step]); step++)
             if (step > longest) {
                 longest = step;
                 best = bearing;
             }
     const zs_camera usual = zs_usual_camera;
-    zs_vec3 back = compass(best * 360.0 / BEARINGS + camera->yaw - usual.yaw, camera->pitch - usual.pitch + 5);
+    zs_vec3 back =
+        compass(best * 360.0 / BEARINGS + camera->yaw - usual.yaw, camera->pitch - usual.pitch + 5);
     zs_vec3_store(eye, camera->eye);
     zs_vec3_store(zs_vec3_move(eye, back, -diagonal / 4), camera->target);
     camera->fov *= INDOOR_FOV / usual.fov;
     return ZS_OK;
 }
 
-static frame perspective_rays(const zs_camera *camera, const zs_render_options *options, const zs_box *box, zs_rays *rays)
+static frame perspective_rays(const zs_camera *camera, const zs_render_options *options, const zs_box *box,
+                              zs_rays *rays)
 {
     zs_vec3 eye = zs_vec3_load(camera->eye), to_eye = zs_vec3_sub(eye, zs_vec3_load(camera->target));
     frame axes = frame_of(to_eye, zs_vec3_load(camera->up));
@@ -132,8 +141,10 @@ static frame perspective_rays(const zs_camera *camera, const zs_render_options *
     zs_vec3_store(zs_vec3_scale(axes.right, pixel), rays->direction_u);
     zs_vec3_store(zs_vec3_scale(axes.up, -pixel), rays->direction_v);
 
-    double middle = zs_vec3_dot(zs_vec3_sub(eye, zs_box_center(box)), axes.back), half = 1.01 * half_width(box, axes.back);
-    double near = fmax(middle - half, fmin(zs_vec3_length(to_eye), half) / 50), far = fmax(middle + half, 1.01 * near);
+    double middle = zs_vec3_dot(zs_vec3_sub(eye, zs_box_center(box)), axes.back),
+           half = 1.01 * half_width(box, axes.back);
+    double near = fmax(middle - half, fmin(zs_vec3_length(to_eye), half) / 50),
+           far = fmax(middle + half, 1.01 * near);
     rays->near = (float)near;
     rays->steps = (float)ceil(fmin(fmax(log(far / near) / pixel, MIN_STEPS), MAX_STEPS));
     rays->growth = (float)(log2(far / near) / rays->steps);
@@ -143,16 +154,22 @@ static frame perspective_rays(const zs_camera *camera, const zs_render_options *
 // Given bounds fill the picture. Automatic ones grow to its shape, so that pixels are square.
 static frame parallel_rays(const zs_render_options *options, bool flat, zs_extent *extent, zs_rays *rays)
 {
-    static const float backs[][3] = {[ZS_VIEW_FRONT] = {0, 0, 1}, [ZS_VIEW_TOP] = {0, 1, 0}, [ZS_VIEW_SIDE] = {1, 0, 0}, [ZS_VIEW_ISO] = {1, 1, 1}};
+    static const float backs[][3] = {[ZS_VIEW_FRONT] = {0, 0, 1},
+                                     [ZS_VIEW_TOP] = {0, 1, 0},
+                                     [ZS_VIEW_SIDE] = {1, 0, 0},
+                                     [ZS_VIEW_ISO] = {1, 1, 1}};
     zs_view view = options->camera.view;
     zs_box *box = &extent->bounds;
     frame axes = frame_of(zs_vec3_load(backs[view]), zs_vec3_make(0, 1, 0));
     zs_vec3 center = zs_box_center(box);
-    double across = 2 * half_width(box, axes.right) / options->width, down = 2 * half_width(box, axes.up) / options->height;
+    double across = 2 * half_width(box, axes.right) / options->width,
+           down = 2 * half_width(box, axes.up) / options->height;
     if (extent->kind != ZS_BOUNDS_GIVEN || view == ZS_VIEW_ISO)
         across = down = fmax(across, down);
     for (int axis = 0; axis < 3 && extent->kind != ZS_BOUNDS_GIVEN && view != ZS_VIEW_ISO; axis++) {
-        double half = (fabs(axes.right.at[axis]) * across * options->width + fabs(axes.up.at[axis]) * down * options->height) / 2;
+        double half = (fabs(axes.right.at[axis]) * across * options->width +
+                       fabs(axes.up.at[axis]) * down * options->height) /
+                      2;
         box->min[axis] = fminf(box->min[axis], (float)(center.at[axis] - half));
         box->max[axis] = fmaxf(box->max[axis], (float)(center.at[axis] + half));
     }
@@ -160,7 +177,9 @@ static frame parallel_rays(const zs_render_options *options, bool flat, zs_exten
     down /= options->camera.zoom;
 
     double depth = 2 * half_width(box, axes.back);
-    double steps = flat && view == ZS_VIEW_FRONT ? 2 : ceil(fmin(fmax(depth / fmin(across, down), MIN_STEPS), MAX_STEPS));
+    double steps = flat && view == ZS_VIEW_FRONT
+                       ? 2
+                       : ceil(fmin(fmax(depth / fmin(across, down), MIN_STEPS), MAX_STEPS));
     // The first and the last sample lie half a step outside the box, so that none falls on a cap.
     rays->steps = (float)steps;
     rays->step = (float)(depth / (steps - 1));
@@ -186,7 +205,8 @@ static void light(const frame *axes, const zs_extent *extent, const zs_box *cut,
     studio->floor = extent->has_floor ? extent->floor + extent->level : NO_HEIGHT;
 }
 
-zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage, zs_error *error)
+zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage,
+                       zs_error *error)
 {
     *stage = (zs_stage){.report.camera = options->camera};
     zs_extent *extent = &stage->report.extent;
@@ -197,7 +217,8 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
         ZS_TRY(zs_field_extent(field, extent, error));
     const zs_box subject = extent->bounds;
     const double radius = zs_box_diagonal(&subject) / 2;
-    const bool lit = options->mode == ZS_RENDER_LIT, perspective = camera->view == ZS_VIEW_ORBIT || camera->view == ZS_VIEW_CAMERA;
+    const bool lit = options->mode == ZS_RENDER_LIT,
+               perspective = camera->view == ZS_VIEW_ORBIT || camera->view == ZS_VIEW_CAMERA;
 
     samples taken;
     if (lit || extent->enclosed)
@@ -217,8 +238,10 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
     if (perspective)
         camera->view = ZS_VIEW_CAMERA;
     stage->level = extent->level;
-    stage->studio = (zs_studio){.radius = (float)radius, .distance_scale = lit ? 1 / median_slope(&taken) : 1,
-                                .indoors = extent->enclosed && perspective, .transparent = options->transparent};
+    stage->studio = (zs_studio){.radius = (float)radius,
+                                .distance_scale = lit ? 1 / median_slope(&taken) : 1,
+                                .indoors = extent->enclosed && perspective,
+                                .transparent = options->transparent};
     zs_vec3_store(zs_box_center(&subject), stage->studio.center);
     light(&axes, extent, perspective || lit ? &cut : &extent->bounds, &stage->studio);
     return ZS_OK;

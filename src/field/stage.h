@@ -36,7 +36,8 @@ typedef struct zs_stage {
 
 extern const zs_camera zs_usual_camera;
 
-zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage, zs_error *error);
+zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage,
+                       zs_error *error);
 
 static inline float zs_rays_depth(const zs_rays *rays, double w)
 {

@@ -17,7 +17,8 @@ void zs_canvas_begin_pass(zs_canvas *canvas, int samples, const uint8_t *edges)
     canvas->edges = edges;
     for (int i = 0; i < samples; i++) {
         canvas->offsets[0][i] = ((float)i + 0.5f) / (float)samples;
-        canvas->offsets[1][i] = ((float)(samples == 4 ? four[i] : (i * strides[samples] + 1) % samples) + 0.5f) / (float)samples;
+        canvas->offsets[1][i] =
+            ((float)(samples == 4 ? four[i] : (i * strides[samples] + 1) % samples) + 0.5f) / (float)samples;
     }
 }
 
@@ -43,10 +44,12 @@ static void store_average(uint8_t *pixel, const float *const in[4], size_t strid
             light[k] += in[k][at] * in[k][at] / alpha;
         coverage += alpha;
     }
-    put(pixel, sqrtf(light[0] / coverage), sqrtf(light[1] / coverage), sqrtf(light[2] / coverage), coverage / (float)samples);
+    put(pixel, sqrtf(light[0] / coverage), sqrtf(light[1] / coverage), sqrtf(light[2] / coverage),
+        coverage / (float)samples);
 }
 
-static inline __attribute__((always_inline)) void store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *const in[4], size_t stride)
+static inline __attribute__((always_inline)) void
+store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *const in[4], size_t stride)
 {
     const float *restrict depths = in[0], *restrict xs = in[1], *restrict ys = in[2], *restrict zs = in[3];
     const zs_scene *scene = canvas->scene;
@@ -54,39 +57,49 @@ static inline __attribute__((always_inline)) void store_run(const zs_canvas *can
     const zs_render_mode mode = scene->options->mode;
     const float missed_alpha = scene->options->transparent ? 0 : 1;
     uint8_t *restrict rgba = canvas->rgba ? canvas->rgba + 4 * pixel : NULL;
-    float *restrict floats = canvas->floats ? canvas->floats + pixel * (mode == ZS_RENDER_NORMALS ? 3 : 1) : NULL;
+    float *restrict floats =
+        canvas->floats ? canvas->floats + pixel * (mode == ZS_RENDER_NORMALS ? 3 : 1) : NULL;
 
 #define EACH_RAY for (size_t i = 0, at = 0; i < count; i++, at += stride)
     if (mode == ZS_RENDER_LIT) {
         EACH_RAY put(rgba + 4 * i, depths[at] / zs[at], xs[at] / zs[at], ys[at] / zs[at], zs[at]);
     } else if (mode == ZS_RENDER_NORMALS && floats) {
-        EACH_RAY {
-            float scale = depths[at] < 0 ? NAN : 1 / sqrtf(xs[at] * xs[at] + ys[at] * ys[at] + zs[at] * zs[at]);
+        EACH_RAY
+        {
+            float scale =
+                depths[at] < 0 ? NAN : 1 / sqrtf(xs[at] * xs[at] + ys[at] * ys[at] + zs[at] * zs[at]);
             floats[3 * i] = xs[at] * scale;
             floats[3 * i + 1] = ys[at] * scale;
             floats[3 * i + 2] = zs[at] * scale;
         }
     } else if (mode == ZS_RENDER_NORMALS) {
-        EACH_RAY {
-            float scale = depths[at] < 0 ? NAN : 0.5f / sqrtf(xs[at] * xs[at] + ys[at] * ys[at] + zs[at] * zs[at]);
-            put(rgba + 4 * i, 0.5f + xs[at] * scale, 0.5f + ys[at] * scale, 0.5f + zs[at] * scale, depths[at] < 0 ? missed_alpha : 1);
+        EACH_RAY
+        {
+            float scale =
+                depths[at] < 0 ? NAN : 0.5f / sqrtf(xs[at] * xs[at] + ys[at] * ys[at] + zs[at] * zs[at]);
+            put(rgba + 4 * i, 0.5f + xs[at] * scale, 0.5f + ys[at] * scale, 0.5f + zs[at] * scale,
+                depths[at] < 0 ? missed_alpha : 1);
         }
     } else if (floats) {
         const float *back = scene->stage.studio.back;
-        const float start = mode == ZS_RENDER_MASK ? 1 : (float)zs_vec3_dot(zs_vec3_load(rays->origin), zs_vec3_load(back));
+        const float start =
+            mode == ZS_RENDER_MASK ? 1 : (float)zs_vec3_dot(zs_vec3_load(rays->origin), zs_vec3_load(back));
         const float fall = mode == ZS_RENDER_MASK ? 0 : 1, missed = mode == ZS_RENDER_MASK ? 0 : NAN;
         EACH_RAY floats[i] = depths[at] < 0 ? missed : start - fall * depths[at];
     } else {
         // The far end stays brighter than a miss.
-        const float near = rays->near, fall = mode == ZS_RENDER_MASK ? 0 : 0.9f / (zs_rays_depth(rays, rays->steps) - near);
-        EACH_RAY {
+        const float near = rays->near,
+                    fall = mode == ZS_RENDER_MASK ? 0 : 0.9f / (zs_rays_depth(rays, rays->steps) - near);
+        EACH_RAY
+        {
             float grey = depths[at] < 0 ? 0 : 1 - fall * (depths[at] - near);
             put(rgba + 4 * i, grey, grey, grey, depths[at] < 0 ? missed_alpha : 1);
         }
     }
 }
 
-ZS_VECTORIZED static void store_single(const zs_canvas *canvas, size_t pixel, size_t count, const float *const in[4], size_t stride)
+ZS_VECTORIZED static void store_single(const zs_canvas *canvas, size_t pixel, size_t count,
+                                       const float *const in[4], size_t stride)
 {
     if (stride == 1)
         store_run(canvas, pixel, count, in, 1);
@@ -94,7 +107,8 @@ ZS_VECTORIZED static void store_single(const zs_canvas *canvas, size_t pixel, si
         store_run(canvas, pixel, count, in, 4);
 }
 
-void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const zs_ray_results *results, size_t first_ray)
+void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const zs_ray_results *results,
+                     size_t first_ray)
 {
     for (size_t i = 0; i < (canvas->samples == 1 ? 1 : count); i++) {
         const float *in[4];
@@ -107,7 +121,8 @@ void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const 
     }
 }
 
-ZS_VECTORIZED static void fill_words(void *first, size_t row_words, size_t width, size_t height, uint32_t word)
+ZS_VECTORIZED static void fill_words(void *first, size_t row_words, size_t width, size_t height,
+                                     uint32_t word)
 {
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++)
@@ -124,27 +139,33 @@ static uint32_t plain_word(const zs_canvas *canvas, bool hit)
 
 static char *word_at(const zs_canvas *canvas, size_t x, int y, size_t row_words)
 {
-    return (canvas->rgba ? (char *)canvas->rgba : (char *)canvas->floats) + ((size_t)y * row_words + x) * sizeof(uint32_t);
+    return (canvas->rgba ? (char *)canvas->rgba : (char *)canvas->floats) +
+           ((size_t)y * row_words + x) * sizeof(uint32_t);
 }
 
 void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height, bool hit)
 {
     const zs_render_options *options = canvas->scene->options;
-    const size_t words = canvas->floats && options->mode == ZS_RENDER_NORMALS ? 3 : 1, row_words = (size_t)options->width * words;
-    fill_words(word_at(canvas, (size_t)x * words, y, row_words), row_words, (size_t)width * words, (size_t)height, plain_word(canvas, hit));
+    const size_t words = canvas->floats && options->mode == ZS_RENDER_NORMALS ? 3 : 1,
+                 row_words = (size_t)options->width * words;
+    fill_words(word_at(canvas, (size_t)x * words, y, row_words), row_words, (size_t)width * words,
+               (size_t)height, plain_word(canvas, hit));
 }
 
-ZS_VECTORIZED static void store_signs(char *restrict first, size_t row_words, int width, int height, const float *values, int pitch, uint32_t hit, uint32_t miss)
+ZS_VECTORIZED static void store_signs(char *restrict first, size_t row_words, int width, int height,
+                                      const float *values, int pitch, uint32_t hit, uint32_t miss)
 {
     for (int y = 0; y < height; y++, first += row_words * sizeof hit, values += pitch)
         for (int x = 0; x < width; x++)
             memcpy(first + (size_t)x * sizeof hit, &(uint32_t){values[x] < 0 ? hit : miss}, sizeof hit);
 }
 
-void zs_canvas_store_signs(const zs_canvas *canvas, int x, int y, int width, int height, const float *values, int pitch)
+void zs_canvas_store_signs(const zs_canvas *canvas, int x, int y, int width, int height, const float *values,
+                           int pitch)
 {
     const size_t row_words = (size_t)canvas->scene->options->width;
-    store_signs(word_at(canvas, (size_t)x, y, row_words), row_words, width, height, values, pitch, plain_word(canvas, true), plain_word(canvas, false));
+    store_signs(word_at(canvas, (size_t)x, y, row_words), row_words, width, height, values, pitch,
+                plain_word(canvas, true), plain_word(canvas, false));
 }
 
 typedef struct edge_search {
@@ -154,12 +175,14 @@ typedef struct edge_search {
 } edge_search;
 
 // Second differences, so that smooth shading is no edge.
-ZS_VECTORIZED static void mark_row(const uint8_t *row, const uint8_t *above, const uint8_t *below, size_t width, uint8_t *restrict edges)
+ZS_VECTORIZED static void mark_row(const uint8_t *row, const uint8_t *above, const uint8_t *below,
+                                   size_t width, uint8_t *restrict edges)
 {
     for (size_t x = 1; x + 1 < width; x++) {
         int bend = 0;
         for (size_t at = 4 * x; at < 4 * x + 4; at++) {
-            int across = abs(2 * row[at] - row[at - 4] - row[at + 4]), down = abs(2 * row[at] - above[at] - below[at]);
+            int across = abs(2 * row[at] - row[at - 4] - row[at + 4]),
+                down = abs(2 * row[at] - above[at] - below[at]);
             bend = ZS_MAX(bend, ZS_MAX(across, down));
         }
         edges[x] = bend > EDGE_CONTRAST;
@@ -174,7 +197,8 @@ static zs_status mark_rows(void *user, size_t index, int thread, zs_error *error
     const size_t pitch = 4 * search->width;
     for (size_t y = index * EDGE_ROWS; y < ZS_MIN((index + 1) * EDGE_ROWS, search->height); y++) {
         const uint8_t *row = search->rgba + y * pitch;
-        mark_row(row, y ? row - pitch : row, y + 1 < search->height ? row + pitch : row, search->width, search->edges + y * search->width);
+        mark_row(row, y ? row - pitch : row, y + 1 < search->height ? row + pitch : row, search->width,
+                 search->edges + y * search->width);
     }
     return ZS_OK;
 }
@@ -186,5 +210,6 @@ zs_status zs_canvas_find_edges(const zs_canvas *canvas, uint8_t **edges, zs_erro
     *edges = search.edges = malloc(search.width * search.height);
     if (!search.edges)
         return zs_fail_memory(error);
-    return zs_pool_run(zs_context_pool(canvas->scene->field->context), NULL, (search.height + EDGE_ROWS - 1) / EDGE_ROWS, mark_rows, &search, error);
+    return zs_pool_run(zs_context_pool(canvas->scene->field->context), NULL,
+                       (search.height + EDGE_ROWS - 1) / EDGE_ROWS, mark_rows, &search, error);
 }

@@ -24,13 +24,15 @@ typedef struct zs_ray_results {
 void zs_canvas_begin_pass(zs_canvas *canvas, int samples, const uint8_t *edges);
 
 // Stores `count` pixels that follow one another from `pixel` on, each from `samples` rays.
-void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const zs_ray_results *results, size_t first_ray);
+void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const zs_ray_results *results,
+                     size_t first_ray);
 
 // Stores a rectangle of a picture that is not lit: all misses, or for a mask all hits.
 void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height, bool hit);
 
 // Stores a rectangle of a mask from the field's values, in rows `pitch` apart.
-void zs_canvas_store_signs(const zs_canvas *canvas, int x, int y, int width, int height, const float *values, int pitch);
+void zs_canvas_store_signs(const zs_canvas *canvas, int x, int y, int width, int height, const float *values,
+                           int pitch);
 
 // Marks the pixels of a lit picture that one ray does not describe. The result is released with free().
 zs_status zs_canvas_find_edges(const zs_canvas *canvas, uint8_t **edges, zs_error *error);

@@ -10,8 +10,10 @@ typedef struct spans {
 ZS_VECTORIZED static void enclose(const spans *in, float width, const zs_rays *rays, zs_boxes *restrict boxes)
 {
     for (int axis = 0; axis < 3; axis++) {
-        const float origin = rays->origin[axis], origin_u = rays->origin_u[axis], origin_v = rays->origin_v[axis];
-        const float direction = rays->direction[axis], direction_u = rays->direction_u[axis], direction_v = rays->direction_v[axis];
+        const float origin = rays->origin[axis], origin_u = rays->origin_u[axis],
+                    origin_v = rays->origin_v[axis];
+        const float direction = rays->direction[axis], direction_u = rays->direction_u[axis],
+                    direction_v = rays->direction_v[axis];
         const float parallel_spread = (fabsf(origin_u) + fabsf(origin_v)) * width / 2;
         const float fan = (fabsf(direction_u) + fabsf(direction_v)) * width / 2;
         for (int i = 0; i < ZS_BATCH; i++) {
@@ -20,7 +22,8 @@ ZS_VECTORIZED static void enclose(const spans *in, float width, const zs_rays *r
             float low_near = in->near[i] * (heading - fan), low_far = in->far[i] * (heading - fan);
             float high_near = in->near[i] * (heading + fan), high_far = in->far[i] * (heading + fan);
             // The samples round in their own way.
-            float slack = parallel_spread + 0x1p-21f * (fabsf(origin) + fabsf(across) + fabsf(down) + in->far[i] * (fabsf(heading) + fabsf(direction)));
+            float slack = parallel_spread + 0x1p-21f * (fabsf(origin) + fabsf(across) + fabsf(down) +
+                                                        in->far[i] * (fabsf(heading) + fabsf(direction)));
             boxes->min[axis][i] = start + ZS_MIN(low_near, low_far) - slack;
             boxes->max[axis][i] = start + ZS_MAX(high_near, high_far) + slack;
         }
@@ -29,7 +32,8 @@ ZS_VECTORIZED static void enclose(const spans *in, float width, const zs_rays *r
 
 uint64_t zs_cells_boxes(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_boxes *boxes)
 {
-    const int steps = (int)rays->steps, layer_size = cells->stacked ? 1 : 16, across = cells->stacked ? 0 : cells->side;
+    const int steps = (int)rays->steps, layer_size = cells->stacked ? 1 : 16,
+              across = cells->stacked ? 0 : cells->side;
     const float half = (float)cells->side / 2;
     spans in;
     for (int i = 0; i < ZS_BATCH; i++) {

@@ -42,9 +42,12 @@ static zs_status prepare_part(void *user, size_t index, int thread, zs_worker *w
     (void)thread;
     zs_cpu_renderer *r = user;
     if (index-- == 0)
-        return r->scene->options->mode == ZS_RENDER_LIT ? zs_kernel_program(r->scene, ZS_KERNEL_SHADE, &r->shade, error) : ZS_OK;
+        return r->scene->options->mode == ZS_RENDER_LIT
+                   ? zs_kernel_program(r->scene, ZS_KERNEL_SHADE, &r->shade, error)
+                   : ZS_OK;
     return zs_frustum_prune(&r->scene->stage.rays, r->depths, (int)(index % r->regions_across) * REGION,
-                            (int)(index / r->regions_across) * REGION, REGION, r->solid, worker, &r->regions[index], error);
+                            (int)(index / r->regions_across) * REGION, REGION, r->solid, worker,
+                            &r->regions[index], error);
 }
 
 static size_t squares_along(int pixels, int side)
@@ -59,8 +62,11 @@ zs_status zs_cpu_renderer_create(const zs_scene *scene, zs_cpu_renderer **render
     zs_cpu_renderer *r = *renderer = malloc(sizeof *r);
     if (!r)
         return zs_fail_memory(error);
-    *r = (zs_cpu_renderer){.scene = scene, .cliff_lock = PTHREAD_MUTEX_INITIALIZER, .thread_count = zs_pool_size(zs_context_pool(context)),
-                           .regions_across = squares_along(options->width, REGION), .tiles_across = squares_along(options->width, ZS_TILE)};
+    *r = (zs_cpu_renderer){.scene = scene,
+                           .cliff_lock = PTHREAD_MUTEX_INITIALIZER,
+                           .thread_count = zs_pool_size(zs_context_pool(context)),
+                           .regions_across = squares_along(options->width, REGION),
+                           .tiles_across = squares_along(options->width, ZS_TILE)};
     r->region_count = r->regions_across * squares_along(options->height, REGION);
     r->tile_count = r->tiles_across * squares_along(options->height, ZS_TILE);
     size_t depth_count = (size_t)scene->stage.rays.steps + 1 + ZS_COLUMN;
@@ -123,13 +129,15 @@ ZS_VECTORIZED static void lay_out_centres(zs_tile *tile, int width, int height)
 }
 
 // Lays out the rays of the edge pixels or, given their results, stores them: both go in the same order.
-static void visit_edges(const zs_canvas *canvas, zs_tile *tile, int width, int height, const zs_ray_results *results)
+static void visit_edges(const zs_canvas *canvas, zs_tile *tile, int width, int height,
+                        const zs_ray_results *results)
 {
     size_t ray = 0;
     for (int column = 0; column < ZS_COLUMNS * ZS_COLUMNS; column++) {
         for (int i = 0; i < ZS_COLUMN * ZS_COLUMN; i++) {
             int x = column_x(column) + i % ZS_COLUMN, y = column_y(column) + i / ZS_COLUMN;
-            size_t pixel = (size_t)(tile->y + y) * (size_t)canvas->scene->options->width + (size_t)(tile->x + x);
+            size_t pixel =
+                (size_t)(tile->y + y) * (size_t)canvas->scene->options->width + (size_t)(tile->x + x);
             if (x >= width || y >= height || !canvas->edges[pixel])
                 continue;
             if (results)
@@ -166,7 +174,8 @@ static zs_status mend_cliffs(zs_cpu_renderer *r, zs_tile *tile, zs_worker *worke
         size_t count = ZS_MIN(CLIFF_BATCH, tile->cliff_count - first);
         float hits[CLIFF_BATCH][3], normals[CLIFF_BATCH][3];
         for (size_t i = 0; i < count; i++)
-            memcpy(hits[i], (float[]){tile->u[rays[i]], tile->v[rays[i]], tile->depth[rays[i]]}, sizeof hits[i]);
+            memcpy(hits[i], (float[]){tile->u[rays[i]], tile->v[rays[i]], tile->depth[rays[i]]},
+                   sizeof hits[i]);
         status = zs_program_run_rows(r->cliff, worker, hits[0], normals[0], count, error);
         for (size_t i = 0; i < 3 * count && status == ZS_OK; i++)
             tile->gradient[i % 3][rays[i / 3]] = normals[i / 3][i % 3];
@@ -174,7 +183,8 @@ static zs_status mend_cliffs(zs_cpu_renderer *r, zs_tile *tile, zs_worker *worke
     return status;
 }
 
-static void store_centres(const zs_canvas *canvas, const tile_scratch *scratch, int width, int height, const zs_ray_results *results)
+static void store_centres(const zs_canvas *canvas, const tile_scratch *scratch, int width, int height,
+                          const zs_ray_results *results)
 {
     const zs_tile *tile = scratch->tile;
     const size_t area = (size_t)ZS_TILE * ZS_TILE;
@@ -184,12 +194,13 @@ static void store_centres(const zs_canvas *canvas, const tile_scratch *scratch, 
         rows.channels[k] = to;
         for (int column = 0; column < ZS_COLUMNS * ZS_COLUMNS && (k == 0 || tile->wants_gradient); column++)
             for (int y = 0; y < ZS_COLUMN; y++)
-                memcpy(to + (column_y(column) + y) * ZS_TILE + column_x(column), results->channels[k] + column * ZS_PACKET + y * ZS_COLUMN,
-                       ZS_COLUMN * sizeof *to);
+                memcpy(to + (column_y(column) + y) * ZS_TILE + column_x(column),
+                       results->channels[k] + column * ZS_PACKET + y * ZS_COLUMN, ZS_COLUMN * sizeof *to);
     }
     for (int y = 0; y < height; y++)
-        zs_canvas_store(canvas, (size_t)(tile->y + y) * (size_t)canvas->scene->options->width + (size_t)tile->x, (size_t)width, &rows,
-                        (size_t)y * ZS_TILE);
+        zs_canvas_store(canvas,
+                        (size_t)(tile->y + y) * (size_t)canvas->scene->options->width + (size_t)tile->x,
+                        (size_t)width, &rows, (size_t)y * ZS_TILE);
 }
 
 static zs_status prepare_scratch(const zs_cpu_renderer *r, tile_scratch *scratch, zs_error *error)
@@ -210,10 +221,12 @@ static zs_status render_tile(void *user, size_t index, int thread, zs_worker *wo
 {
     zs_cpu_renderer *r = user;
     const zs_canvas *canvas = r->canvas;
-    if (r->which != ZS_TILES_ALL && (index % ZS_TILES_PER_TRIAL == ZS_TILES_PER_TRIAL / 2) != (r->which == ZS_TILES_TRIAL))
+    if (r->which != ZS_TILES_ALL &&
+        (index % ZS_TILES_PER_TRIAL == ZS_TILES_PER_TRIAL / 2) != (r->which == ZS_TILES_TRIAL))
         return ZS_OK;
     const int x = (int)(index % r->tiles_across) * ZS_TILE, y = (int)(index / r->tiles_across) * ZS_TILE;
-    const int width = ZS_MIN(ZS_TILE, r->scene->options->width - x), height = ZS_MIN(ZS_TILE, r->scene->options->height - y);
+    const int width = ZS_MIN(ZS_TILE, r->scene->options->width - x),
+              height = ZS_MIN(ZS_TILE, r->scene->options->height - y);
     zs_program *solid = r->regions[(size_t)(y / REGION) * r->regions_across + (size_t)(x / REGION)];
     if (!solid && !r->shade)
         zs_canvas_fill(canvas, x, y, width, height, false);
@@ -243,8 +256,10 @@ static zs_status render_tile(void *user, size_t index, int thread, zs_worker *wo
 
     zs_ray_results results = {{tile->depth, tile->gradient[0], tile->gradient[1], tile->gradient[2]}, 1};
     if (r->shade) {
-        const float *hits[] = {tile->u, tile->v, tile->depth, tile->gradient[0], tile->gradient[1], tile->gradient[2]};
-        float *colors[] = {tile->outer_depth, tile->inner_depth, tile->outer_value, tile->inner_value}; // free by now
+        const float *hits[] = {tile->u,           tile->v,           tile->depth,
+                               tile->gradient[0], tile->gradient[1], tile->gradient[2]};
+        float *colors[] = {tile->outer_depth, tile->inner_depth, tile->outer_value,
+                           tile->inner_value}; // free by now
         ZS_TRY(zs_program_run(r->shade, worker, hits, colors, count, error));
         results = (zs_ray_results){{colors[0], colors[1], colors[2], colors[3]}, 1};
     }
@@ -255,9 +270,11 @@ static zs_status render_tile(void *user, size_t index, int thread, zs_worker *wo
     return ZS_OK;
 }
 
-zs_status zs_pass_on_cpu(zs_cpu_renderer *renderer, const zs_canvas *canvas, zs_tiles which, const char *stage, zs_error *error)
+zs_status zs_pass_on_cpu(zs_cpu_renderer *renderer, const zs_canvas *canvas, zs_tiles which,
+                         const char *stage, zs_error *error)
 {
     renderer->canvas = canvas;
     renderer->which = which;
-    return zs_context_run(renderer->scene->field->context, stage, renderer->tile_count, render_tile, renderer, error);
+    return zs_context_run(renderer->scene->field->context, stage, renderer->tile_count, render_tile, renderer,
+                          error);
 }

@@ -23,28 +23,33 @@ static uint64_t fill_decided(void *user, int thread, const zs_block *block)
         for (left &= left - 1; end % block->side && alike >> end & 1; end++)
             left &= left - 1;
         zs_cell cell = zs_block_child(block, first);
-        zs_canvas_fill(f->canvas, cell.origin[0], cell.origin[1], ZS_MIN(cell.size * (end - first), f->lattice.size[0] - cell.origin[0]),
+        zs_canvas_fill(f->canvas, cell.origin[0], cell.origin[1],
+                       ZS_MIN(cell.size * (end - first), f->lattice.size[0] - cell.origin[0]),
                        ZS_MIN(cell.size, f->lattice.size[1] - cell.origin[1]), inside);
     }
     return block->undecided;
 }
 
-static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_program *program, zs_cell cell, zs_error *error)
+static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_program *program, zs_cell cell,
+                             zs_error *error)
 {
     (void)thread;
     const flat *f = user;
     _Alignas(64) float points[3][LEAF][LEAF], values[LEAF * LEAF], along[2][LEAF];
     for (int axis = 0; axis < 2; axis++)
         for (int i = 0; i < LEAF; i++)
-            along[axis][i] = zs_lattice_coordinate(&f->lattice, axis, ZS_MIN(cell.origin[axis] + i, f->lattice.size[axis]));
+            along[axis][i] = zs_lattice_coordinate(&f->lattice, axis,
+                                                   ZS_MIN(cell.origin[axis] + i, f->lattice.size[axis]));
     for (int y = 0; y < LEAF; y++)
         for (int x = 0; x < LEAF; x++) {
             points[0][y][x] = along[0][x];
             points[1][y][x] = along[1][y];
             points[2][y][x] = (float)f->lattice.origin[2];
         }
-    ZS_TRY(zs_program_run(program, worker, (const float *[]){points[0][0], points[1][0], points[2][0]}, (float *[]){values}, ZS_COUNT(values), error));
-    zs_canvas_store_signs(f->canvas, cell.origin[0], cell.origin[1], ZS_MIN(LEAF, f->lattice.size[0] - cell.origin[0]),
+    ZS_TRY(zs_program_run(program, worker, (const float *[]){points[0][0], points[1][0], points[2][0]},
+                          (float *[]){values}, ZS_COUNT(values), error));
+    zs_canvas_store_signs(f->canvas, cell.origin[0], cell.origin[1],
+                          ZS_MIN(LEAF, f->lattice.size[0] - cell.origin[0]),
                           ZS_MIN(LEAF, f->lattice.size[1] - cell.origin[1]), values, LEAF);
     return ZS_OK;
 }
@@ -53,9 +58,18 @@ zs_status zs_pass_flat_mask(const zs_canvas *canvas, const char *stage, zs_error
 {
     const zs_scene *scene = canvas->scene;
     const zs_rays *rays = &scene->stage.rays;
-    flat f = {canvas, {.origin = {rays->origin[0] + rays->origin_u[0] / 2.0, rays->origin[1] + rays->origin_v[1] / 2.0, scene->stage.studio.center[2]},
-                       .step = {rays->origin_u[0], rays->origin_v[1], 0}, .size = {scene->options->width, scene->options->height, 0}}};
-    zs_walk walk = {.lattice = f.lattice, .keep = ZS_KEEP_SIGN, .leaf_size = LEAF, .stage = stage, .user = &f, .choose = fill_decided, .leaf = sample_leaf};
+    flat f = {canvas,
+              {.origin = {rays->origin[0] + rays->origin_u[0] / 2.0,
+                          rays->origin[1] + rays->origin_v[1] / 2.0, scene->stage.studio.center[2]},
+               .step = {rays->origin_u[0], rays->origin_v[1], 0},
+               .size = {scene->options->width, scene->options->height, 0}}};
+    zs_walk walk = {.lattice = f.lattice,
+                    .keep = ZS_KEEP_SIGN,
+                    .leaf_size = LEAF,
+                    .stage = stage,
+                    .user = &f,
+                    .choose = fill_decided,
+                    .leaf = sample_leaf};
     ZS_TRY(zs_scene_solid(scene, &walk.program, error));
     zs_status status = zs_region_walk(scene->field->context, &walk, error);
     zs_program_release(walk.program);

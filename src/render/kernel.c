@@ -70,7 +70,8 @@ static zs_ref setting(zs_graph *graph, uint32_t first_word, size_t word)
     return zs_graph_uniform(graph, ZS_FLOAT, first_word + (uint32_t)word);
 }
 
-static zs_status make_solid(zs_graph *graph, const zs_field *field, uint32_t first_word, zs_function **solid, zs_error *error)
+static zs_status make_solid(zs_graph *graph, const zs_field *field, uint32_t first_word, zs_function **solid,
+                            zs_error *error)
 {
     zs_ref point[3], bounds[6], value;
     for (uint32_t axis = 0; axis < 3; axis++) {
@@ -83,11 +84,13 @@ static zs_status make_solid(zs_graph *graph, const zs_field *field, uint32_t fir
     return zs_graph_finish(graph, &value, 1, solid, error);
 }
 
-static zs_status run_kernel(zs_graph *graph, const zs_module *module, functions *parts, zs_kernel_kind kind, uint32_t first_word,
-                            zs_function **function, zs_error *error)
+static zs_status run_kernel(zs_graph *graph, const zs_module *module, functions *parts, zs_kernel_kind kind,
+                            uint32_t first_word, zs_function **function, zs_error *error)
 {
-    const zs_hook hooks[] = {{"zsSolid", call_solid, parts}, {"zsPaint", call_paint, parts},
-                             {"zsGradient", call_gradient, parts}, {"zsLeast", call_least, parts}};
+    const zs_hook hooks[] = {{"zsSolid", call_solid, parts},
+                             {"zsPaint", call_paint, parts},
+                             {"zsGradient", call_gradient, parts},
+                             {"zsLeast", call_least, parts}};
     zs_ref arguments[WORD_OF(level) + MAX_INPUTS], results[4];
     for (size_t word = 0; word < WORD_OF(level); word++)
         arguments[word] = setting(graph, first_word, word);
@@ -98,7 +101,8 @@ static zs_status run_kernel(zs_graph *graph, const zs_module *module, functions 
     return zs_graph_finish(graph, results, kernels[kind].outputs, function, error);
 }
 
-zs_status zs_kernel_function(const zs_scene *scene, zs_kernel_kind kind, zs_function **function, uint32_t **uniforms, zs_error *error)
+zs_status zs_kernel_function(const zs_scene *scene, zs_kernel_kind kind, zs_function **function,
+                             uint32_t **uniforms, zs_error *error)
 {
     const zs_field *field = scene->field;
     const uint32_t first_word = zs_source_uniforms(field->source).word_count;
@@ -106,7 +110,9 @@ zs_status zs_kernel_function(const zs_scene *scene, zs_kernel_kind kind, zs_func
     zs_graph *graph = zs_graph_create();
     zs_module *module = NULL;
     functions parts = {.color = field->color.general};
-    zs_status status = words && graph ? zs_module_create(zs_render_spirv, ZS_COUNT(zs_render_spirv), &module, error) : zs_fail_memory(error);
+    zs_status status = words && graph
+                           ? zs_module_create(zs_render_spirv, ZS_COUNT(zs_render_spirv), &module, error)
+                           : zs_fail_memory(error);
     if (status == ZS_OK)
         status = make_solid(graph, field, first_word, &parts.solid, error);
     if (status == ZS_OK) {
@@ -122,7 +128,10 @@ zs_status zs_kernel_function(const zs_scene *scene, zs_kernel_kind kind, zs_func
         return status;
     }
     const zs_stage *stage = &scene->stage;
-    settings values = {stage->rays, stage->studio, {(float)scene->options->width, (float)scene->options->height}, field->level + stage->level};
+    settings values = {stage->rays,
+                       stage->studio,
+                       {(float)scene->options->width, (float)scene->options->height},
+                       field->level + stage->level};
     memcpy(words, field->uniforms, first_word * sizeof *words);
     memcpy(words + first_word, &values, sizeof values);
     *uniforms = words;

@@ -17,10 +17,13 @@ typedef struct zs_scene {
     zs_stage stage;
 } zs_scene;
 
-// The camera and the light are uniforms after the field's own, so that a GPU compiles nothing for a new frame.
+// The camera and the light are uniforms after the field's own, so that a GPU compiles nothing for a new
+// frame.
 // `*uniforms` is released with free().
-zs_status zs_kernel_function(const zs_scene *scene, zs_kernel_kind kind, zs_function **function, uint32_t **uniforms, zs_error *error);
+zs_status zs_kernel_function(const zs_scene *scene, zs_kernel_kind kind, zs_function **function,
+                             uint32_t **uniforms, zs_error *error);
 
-zs_status zs_kernel_program(const zs_scene *scene, zs_kernel_kind kind, zs_program **program, zs_error *error);
+zs_status zs_kernel_program(const zs_scene *scene, zs_kernel_kind kind, zs_program **program,
+                            zs_error *error);
 
 #endif

@@ -14,7 +14,8 @@ void zs_cpu_renderer_destroy(zs_cpu_renderer *renderer);
 typedef enum zs_tiles { ZS_TILES_ALL, ZS_TILES_TRIAL, ZS_TILES_REST } zs_tiles;
 #define ZS_TILES_PER_TRIAL 23
 
-zs_status zs_pass_on_cpu(zs_cpu_renderer *renderer, const zs_canvas *canvas, zs_tiles which, const char *stage, zs_error *error);
+zs_status zs_pass_on_cpu(zs_cpu_renderer *renderer, const zs_canvas *canvas, zs_tiles which,
+                         const char *stage, zs_error *error);
 
 zs_status zs_pass_on_gpu(zs_gpu *gpu, const zs_canvas *canvas, const char *stage, zs_error *error);
 

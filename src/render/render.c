@@ -12,7 +12,8 @@ static const char first_stage[] = "rendering", second_stage[] = "smoothing edges
 
 zs_render_options zs_render_defaults(void)
 {
-    return (zs_render_options){.width = 1280, .height = 720, .mode = ZS_RENDER_LIT, .camera = zs_usual_camera, .samples = 8};
+    return (zs_render_options){
+        .width = 1280, .height = 720, .mode = ZS_RENDER_LIT, .camera = zs_usual_camera, .samples = 8};
 }
 
 int zs_render_channels(zs_render_mode mode)
@@ -25,9 +26,11 @@ static zs_status validate_camera(const zs_camera *camera, zs_error *error)
     if ((unsigned)camera->view > ZS_VIEW_ISO)
         return zs_fail(error, ZS_BAD_INPUT, "there is no view number %d", (int)camera->view);
     if (!(camera->fov >= 0.01f && camera->fov <= 170))
-        return zs_fail(error, ZS_BAD_INPUT, "a field of view of %g degrees: it must be from 0.01 to 170", (double)camera->fov);
+        return zs_fail(error, ZS_BAD_INPUT, "a field of view of %g degrees: it must be from 0.01 to 170",
+                       (double)camera->fov);
     if (!(camera->zoom >= 1e-3f && camera->zoom <= 1e5f))
-        return zs_fail(error, ZS_BAD_INPUT, "a zoom of %g: it must be from 0.001 to 100000", (double)camera->zoom);
+        return zs_fail(error, ZS_BAD_INPUT, "a zoom of %g: it must be from 0.001 to 100000",
+                       (double)camera->zoom);
     double distance = zs_vec3_length(zs_vec3_sub(zs_vec3_load(camera->eye), zs_vec3_load(camera->target)));
     if (!isfinite(distance + zs_vec3_length(zs_vec3_load(camera->up)) + camera->yaw + camera->pitch))
         return zs_fail(error, ZS_BAD_INPUT, "the camera's position and angles must be finite");
@@ -38,14 +41,17 @@ static zs_status validate_camera(const zs_camera *camera, zs_error *error)
 
 zs_status zs_render_validate(const zs_render_options *options, zs_error *error)
 {
-    if (options->width < 1 || options->height < 1 || options->width > ZS_RENDER_MAX_SIDE || options->height > ZS_RENDER_MAX_SIDE ||
-        options->width * options->height > ZS_RENDER_MAX_PIXELS)
-        return zs_fail(error, ZS_BAD_INPUT, "a picture of size %dx%d: each side must be from 1 to %d, with at most %d pixels in all",
-                       options->width, options->height, ZS_RENDER_MAX_SIDE, ZS_RENDER_MAX_PIXELS);
+    if (options->width < 1 || options->height < 1 || options->width > ZS_RENDER_MAX_SIDE ||
+        options->height > ZS_RENDER_MAX_SIDE || options->width * options->height > ZS_RENDER_MAX_PIXELS)
+        return zs_fail(
+            error, ZS_BAD_INPUT,
+            "a picture of size %dx%d: each side must be from 1 to %d, with at most %d pixels in all",
+            options->width, options->height, ZS_RENDER_MAX_SIDE, ZS_RENDER_MAX_PIXELS);
     if ((unsigned)options->mode > ZS_RENDER_MASK)
         return zs_fail(error, ZS_BAD_INPUT, "there is no mode number %d", (int)options->mode);
     if (options->samples < 1 || options->samples > ZS_MAX_SAMPLES)
-        return zs_fail(error, ZS_BAD_INPUT, "%d samples: the number must be from 1 to %d", options->samples, ZS_MAX_SAMPLES);
+        return zs_fail(error, ZS_BAD_INPUT, "%d samples: the number must be from 1 to %d", options->samples,
+                       ZS_MAX_SAMPLES);
     return validate_camera(&options->camera, error);
 }
 
@@ -58,18 +64,22 @@ static zs_status first_pass(const zs_canvas *canvas, zs_cpu_renderer **cpu, zs_g
     ZS_TRY(zs_context_choose_gpu(context, 0, operations, gpu, error));
     if (*gpu)
         return zs_pass_on_gpu(*gpu, canvas, first_stage, error);
-    if (scene->options->mode == ZS_RENDER_MASK && scene->options->camera.view == ZS_VIEW_FRONT && zs_field_is_2d(scene->field))
+    if (scene->options->mode == ZS_RENDER_MASK && scene->options->camera.view == ZS_VIEW_FRONT &&
+        zs_field_is_2d(scene->field))
         return zs_pass_flat_mask(canvas, first_stage, error);
 
     ZS_TRY(zs_cpu_renderer_create(scene, cpu, error));
     double start = zs_thread_seconds();
     ZS_TRY(zs_pass_on_cpu(*cpu, canvas, ZS_TILES_TRIAL, NULL, error));
-    double rest = (zs_thread_seconds() - start) * zs_pool_size(zs_context_pool(context)) * (ZS_TILES_PER_TRIAL - 1);
+    double rest =
+        (zs_thread_seconds() - start) * zs_pool_size(zs_context_pool(context)) * (ZS_TILES_PER_TRIAL - 1);
     ZS_TRY(zs_context_choose_gpu(context, rest, operations, gpu, error));
-    return *gpu ? zs_pass_on_gpu(*gpu, canvas, first_stage, error) : zs_pass_on_cpu(*cpu, canvas, ZS_TILES_REST, first_stage, error);
+    return *gpu ? zs_pass_on_gpu(*gpu, canvas, first_stage, error)
+                : zs_pass_on_cpu(*cpu, canvas, ZS_TILES_REST, first_stage, error);
 }
 
-static zs_status render(const zs_field *field, const zs_render_options *options, zs_canvas canvas, zs_render_report *report, zs_error *error)
+static zs_status render(const zs_field *field, const zs_render_options *options, zs_canvas canvas,
+                        zs_render_report *report, zs_error *error)
 {
     zs_scene scene = {.field = field, .options = options};
     ZS_TRY(zs_render_validate(options, error));
@@ -84,7 +94,8 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
         status = zs_canvas_find_edges(&canvas, &edges, error);
     if (status == ZS_OK && edges) {
         zs_canvas_begin_pass(&canvas, options->samples, edges);
-        status = gpu ? zs_pass_on_gpu(gpu, &canvas, second_stage, error) : zs_pass_on_cpu(cpu, &canvas, ZS_TILES_ALL, second_stage, error);
+        status = gpu ? zs_pass_on_gpu(gpu, &canvas, second_stage, error)
+                     : zs_pass_on_cpu(cpu, &canvas, ZS_TILES_ALL, second_stage, error);
     }
     free(edges);
     zs_cpu_renderer_destroy(cpu);
@@ -95,12 +106,14 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
     return status;
 }
 
-zs_status zs_render(const zs_field *field, const zs_render_options *options, uint8_t *rgba, zs_render_report *report, zs_error *error)
+zs_status zs_render(const zs_field *field, const zs_render_options *options, uint8_t *rgba,
+                    zs_render_report *report, zs_error *error)
 {
     return render(field, options, (zs_canvas){.rgba = rgba}, report, error);
 }
 
-zs_status zs_render_floats(const zs_field *field, const zs_render_options *options, float *pixels, zs_render_report *report, zs_error *error)
+zs_status zs_render_floats(const zs_field *field, const zs_render_options *options, float *pixels,
+                           zs_render_report *report, zs_error *error)
 {
     if (options->mode != ZS_RENDER_LIT)
         return render(field, options, (zs_canvas){.floats = pixels}, report, error);

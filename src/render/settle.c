@@ -52,7 +52,8 @@ ZS_VECTORIZED static void narrow(hits *h, int turn)
 {
     for (size_t i = 0; i < h->count && turn > 0; i++) {
         float value = h->results[0][i], depth = h->depth[i];
-        float inner_depth = h->inner_depth[i], inner_value = h->inner_value[i], outer_depth = h->outer_depth[i], outer_value = h->outer_value[i];
+        float inner_depth = h->inner_depth[i], inner_value = h->inner_value[i],
+              outer_depth = h->outer_depth[i], outer_value = h->outer_value[i];
         h->inner_depth[i] = value < 0 ? depth : inner_depth;
         h->inner_value[i] = value < 0 ? value : inner_value;
         h->outer_depth[i] = value < 0 ? outer_depth : depth;
@@ -68,7 +69,8 @@ ZS_VECTORIZED static void narrow(hits *h, int turn)
     }
 }
 
-static zs_status settle_batch(zs_tile *tile, const uint32_t *rays, size_t count, zs_program *solid, zs_worker *worker, zs_error *error)
+static zs_status settle_batch(zs_tile *tile, const uint32_t *rays, size_t count, zs_program *solid,
+                              zs_worker *worker, zs_error *error)
 {
     hits h;
     h.count = count;
@@ -96,7 +98,8 @@ static zs_status settle_batch(zs_tile *tile, const uint32_t *rays, size_t count,
         }
         // So close to the surface, a field that does not jump is close to zero.
         tile->cliffs[tile->cliff_count] = rays[i];
-        tile->cliff_count += !(h.outer_value[i] >= 0 && h.outer_value[i] < sqrtf(square) * h.pitch[i] / 4 && square < INFINITY);
+        tile->cliff_count += !(h.outer_value[i] >= 0 && h.outer_value[i] < sqrtf(square) * h.pitch[i] / 4 &&
+                               square < INFINITY);
     }
     return ZS_OK;
 }

@@ -21,8 +21,9 @@ zs_tile *zs_tile_create(int samples)
     if (!tile)
         return NULL;
     *tile = (zs_tile){.capacity = capacity};
-    float **floats[] = {&tile->u, &tile->v, &tile->depth, &tile->gradient[0], &tile->gradient[1], &tile->gradient[2],
-                        &tile->outer_depth, &tile->inner_depth, &tile->outer_value, &tile->inner_value};
+    float **floats[] = {&tile->u,           &tile->v,           &tile->depth,       &tile->gradient[0],
+                        &tile->gradient[1], &tile->gradient[2], &tile->outer_depth, &tile->inner_depth,
+                        &tile->outer_value, &tile->inner_value};
     float *next = (float *)tile + header / sizeof(float);
     for (size_t i = 0; i < ZS_COUNT(floats); i++, next += capacity)
         *floats[i] = next;
@@ -47,11 +48,15 @@ typedef struct batch {
     size_t count;
 } batch;
 
-ZS_VECTORIZED static void place_samples(const zs_tile *tile, const float *restrict depths, batch *restrict out)
+ZS_VECTORIZED static void place_samples(const zs_tile *tile, const float *restrict depths,
+                                        batch *restrict out)
 {
     const zs_rays rays = *tile->rays;
     for (size_t n = 0; n < out->count; n++) {
-        const float *restrict u = tile->u + (size_t)out->packets[n] * ZS_PACKET, *restrict v = tile->v + (size_t)out->packets[n] * ZS_PACKET;
+        const float *restrict u = tile->u + (size_t)out->packets[n] * ZS_PACKET, *restrict v =
+                                                                                     tile->v +
+                                                                                     (size_t)out->packets[n] *
+                                                                                         ZS_PACKET;
         for (int axis = 0; axis < 3; axis++) {
             float *restrict points = out->points[axis] + n * SAMPLES * ZS_PACKET;
 #pragma GCC unroll 1
@@ -88,7 +93,8 @@ ZS_VECTORIZED static void scan_samples(batch *restrict in)
     }
 }
 
-static inline void note_hit(zs_tile *tile, uint32_t ray, float outer_depth, float inner_depth, float outer_value, float inner_value)
+static inline void note_hit(zs_tile *tile, uint32_t ray, float outer_depth, float inner_depth,
+                            float outer_value, float inner_value)
 {
     uint16_t *going = &tile->going[ray / ZS_PACKET], bit = (uint16_t)(1u << ray % ZS_PACKET);
     tile->pending[tile->pending_count] = ray;
@@ -118,11 +124,13 @@ static zs_status probe_dips(const tracer *t, zs_program *program, dips *found, z
             zs_ray_axis ray = zs_rays_axis(tile->rays, axis, tile->u[dip->ray], tile->v[dip->ray]);
             found->points[axis][i] = ray.origin + dip->depth * ray.direction;
         }
-    ZS_TRY(zs_program_run(program, t->worker, (const float *[]){found->points[0], found->points[1], found->points[2]},
+    ZS_TRY(zs_program_run(program, t->worker,
+                          (const float *[]){found->points[0], found->points[1], found->points[2]},
                           (float *[]){found->values}, found->count, error));
     for (size_t i = 0; i < found->count; i++)
         if (found->values[i] < 0)
-            note_hit(tile, found->items[i].ray, found->items[i].outer_depth, found->items[i].depth, found->items[i].outer_value, found->values[i]);
+            note_hit(tile, found->items[i].ray, found->items[i].outer_depth, found->items[i].depth,
+                     found->items[i].outer_value, found->values[i]);
     return ZS_OK;
 }
 
@@ -131,24 +139,29 @@ static zs_status sample_batch(const tracer *t, zs_program *program, int step, ba
     zs_tile *tile = t->tile;
     const float *depths = tile->depths + step;
     place_samples(tile, depths, samples);
-    ZS_TRY(zs_program_run(program, t->worker, (const float *[]){samples->points[0], samples->points[1], samples->points[2]},
+    ZS_TRY(zs_program_run(program, t->worker,
+                          (const float *[]){samples->points[0], samples->points[1], samples->points[2]},
                           (float *[]){samples->values}, samples->count * SAMPLES * ZS_PACKET, error));
     scan_samples(samples);
     dips found;
     found.count = 0;
     for (size_t n = 0; n < samples->count; n++)
-        for (uint32_t lanes = samples->notable[n] & tile->going[samples->packets[n]]; lanes; lanes &= lanes - 1) {
+        for (uint32_t lanes = samples->notable[n] & tile->going[samples->packets[n]]; lanes;
+             lanes &= lanes - 1) {
             uint32_t lane = (uint32_t)__builtin_ctz(lanes), ray = samples->packets[n] * ZS_PACKET + lane;
             const float *values = samples->values + n * SAMPLES * ZS_PACKET + lane;
             int hit = samples->findings[n][lane] & NO_HIT, dip = samples->findings[n][lane] >> HIT_BITS;
             // Only a ray that starts in the solid hits at its first sample.
             int before = ZS_MAX(hit - 1, 0);
             if (hit != NO_HIT)
-                note_hit(tile, ray, depths[before], depths[hit], values[before * ZS_PACKET], values[hit * ZS_PACKET]);
+                note_hit(tile, ray, depths[before], depths[hit], values[before * ZS_PACKET],
+                         values[hit * ZS_PACKET]);
             if (dip == NO_HIT)
                 continue;
-            float outer = values[dip * ZS_PACKET], share = outer > 0 ? outer / (outer + values[(dip + 1) * ZS_PACKET]) : 0;
-            found.items[found.count++] = (struct dip){ray, depths[dip], depths[dip] + (depths[dip + 1] - depths[dip]) * share, outer};
+            float outer = values[dip * ZS_PACKET],
+                  share = outer > 0 ? outer / (outer + values[(dip + 1) * ZS_PACKET]) : 0;
+            found.items[found.count++] =
+                (struct dip){ray, depths[dip], depths[dip] + (depths[dip + 1] - depths[dip]) * share, outer};
         }
     samples->count = 0;
     return found.count ? probe_dips(t, program, &found, error) : ZS_OK;
@@ -165,7 +178,8 @@ static uint32_t busy_among(const zs_tile *tile, int block, uint32_t columns)
     return busy;
 }
 
-static zs_status sample_layer(tracer *t, zs_program *program, int block, uint32_t columns, int step, zs_error *error)
+static zs_status sample_layer(tracer *t, zs_program *program, int block, uint32_t columns, int step,
+                              zs_error *error)
 {
     const zs_tile *tile = t->tile;
     batch samples;
@@ -186,8 +200,9 @@ static zs_status sample_layer(tracer *t, zs_program *program, int block, uint32_
 }
 
 // Bounds the cells, and returns in `open` those in which a ray may hit.
-static zs_status bound_cells(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_program *program, zs_worker *worker,
-                             zs_keep keep, zs_verdict *verdict, uint64_t *open, zs_error *error)
+static zs_status bound_cells(const zs_cells *cells, const zs_rays *rays, const float *depths,
+                             zs_program *program, zs_worker *worker, zs_keep keep, zs_verdict *verdict,
+                             uint64_t *open, zs_error *error)
 {
     zs_boxes boxes;
     uint64_t present = zs_cells_boxes(cells, rays, depths, &boxes);
@@ -199,10 +214,12 @@ static zs_status bound_cells(const zs_cells *cells, const zs_rays *rays, const f
 static zs_status trace_block(tracer *t, zs_program *program, int block, int step, zs_error *error)
 {
     const zs_tile *tile = t->tile;
-    zs_cells cells = {tile->x + block % 4 * 16, tile->y + block / 4 * 16, step, ZS_COLUMN, ZS_COLUMN, false, tile->inset};
+    zs_cells cells = {
+        tile->x + block % 4 * 16, tile->y + block / 4 * 16, step, ZS_COLUMN, ZS_COLUMN, false, tile->inset};
     zs_verdict verdict;
     uint64_t open;
-    ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_NOTHING, &verdict, &open, error));
+    ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_NOTHING, &verdict, &open,
+                       error));
     for (; open; open >>= 16, step += ZS_COLUMN)
         if (open & t->busy_columns[block])
             ZS_TRY(sample_layer(t, program, block, (uint32_t)open & t->busy_columns[block], step, error));
@@ -215,7 +232,8 @@ static zs_status trace_cube(tracer *t, zs_program *program, int step, zs_error *
     zs_cells cells = {tile->x, tile->y, step, 16, 16, false, tile->inset};
     zs_verdict verdict;
     uint64_t open;
-    ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_SIGN, &verdict, &open, error));
+    ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_SIGN, &verdict, &open,
+                       error));
     zs_status status = ZS_OK;
     for (; open && status == ZS_OK; open &= open - 1) {
         int cell = __builtin_ctzll(open);
@@ -227,7 +245,8 @@ static zs_status trace_cube(tracer *t, zs_program *program, int step, zs_error *
         if (status == ZS_OK)
             status = trace_block(t, pruned, cell % 16, step + cell / 16 * 16, error);
         // A much shorter program is worth a run of its own; otherwise hits wait and go in bulk.
-        if (status == ZS_OK && zs_program_function(pruned)->count * 2 + 16 < zs_program_function(program)->count)
+        if (status == ZS_OK &&
+            zs_program_function(pruned)->count * 2 + 16 < zs_program_function(program)->count)
             status = zs_tile_settle(tile, earlier_hits, pruned, t->worker, error);
         zs_program_release(pruned);
     }
@@ -250,11 +269,13 @@ zs_status zs_tile_trace(zs_tile *tile, zs_program *solid, zs_worker *worker, zs_
         t.busy_columns[block] = (uint16_t)busy_among(tile, block, UINT16_MAX);
     tile->pending_count = tile->cliff_count = 0;
     zs_status status = ZS_OK;
-    for (int step = 0; step < (int)tile->rays->steps && is_busy(&t) && status == ZS_OK; step += ZS_BATCH * ZS_TILE) {
+    for (int step = 0; step < (int)tile->rays->steps && is_busy(&t) && status == ZS_OK;
+         step += ZS_BATCH * ZS_TILE) {
         zs_cells cells = {tile->x, tile->y, step, ZS_TILE, ZS_TILE, true, tile->inset};
         zs_verdict verdict;
         uint64_t open;
-        ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, solid, worker, ZS_KEEP_SIGN, &verdict, &open, error));
+        ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, solid, worker, ZS_KEEP_SIGN, &verdict, &open,
+                           error));
         for (; open && is_busy(&t) && status == ZS_OK; open &= open - 1) {
             zs_program *pruned = NULL;
             status = zs_verdict_prune(&verdict, worker, open & -open, &pruned, error);
@@ -267,8 +288,8 @@ zs_status zs_tile_trace(zs_tile *tile, zs_program *solid, zs_worker *worker, zs_
     return status;
 }
 
-zs_status zs_frustum_prune(const zs_rays *rays, const float *depths, int x, int y, int side, zs_program *solid, zs_worker *worker,
-                           zs_program **pruned, zs_error *error)
+zs_status zs_frustum_prune(const zs_rays *rays, const float *depths, int x, int y, int side,
+                           zs_program *solid, zs_worker *worker, zs_program **pruned, zs_error *error)
 {
     zs_cells cells = {x, y, 0, side, (int)rays->steps / ZS_BATCH + 1, true, 0};
     zs_verdict verdict;

@@ -43,8 +43,8 @@ typedef struct zs_tile {
 zs_tile *zs_tile_create(int samples);
 
 // The program pruned to a square of `side` pixels, or NULL where intervals show that no ray there can hit.
-zs_status zs_frustum_prune(const zs_rays *rays, const float *depths, int x, int y, int side, zs_program *solid, zs_worker *worker,
-                           zs_program **pruned, zs_error *error);
+zs_status zs_frustum_prune(const zs_rays *rays, const float *depths, int x, int y, int side,
+                           zs_program *solid, zs_worker *worker, zs_program **pruned, zs_error *error);
 
 zs_status zs_tile_trace(zs_tile *tile, zs_program *solid, zs_worker *worker, zs_error *error);
 
