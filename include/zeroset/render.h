@@ -38,6 +38,7 @@ typedef struct zs_render_options {
     int samples;             // rays for each pixel on an edge of a lit picture: 1 to 16
     bool transparent;        // a lit picture keeps the solid and its shadow, and no backdrop
     const zs_extent *extent; // from zs_field_extent, to keep one framing over many pictures; or NULL
+    float *depth;            // if not NULL, a picture of normals puts each pixel's depth here too
 } zs_render_options;
 
 typedef struct zs_render_report {

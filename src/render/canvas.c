@@ -80,13 +80,9 @@ store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *cons
             put(rgba + 4 * i, 0.5f + xs[at] * scale, 0.5f + ys[at] * scale, 0.5f + zs[at] * scale,
                 depths[at] < 0 ? missed_alpha : 1);
         }
-    } else if (floats) {
-        const float *back = scene->stage.studio.back;
-        const float start =
-            mode == ZS_RENDER_MASK ? 1 : (float)zs_vec3_dot(zs_vec3_load(rays->origin), zs_vec3_load(back));
-        const float fall = mode == ZS_RENDER_MASK ? 0 : 1, missed = mode == ZS_RENDER_MASK ? 0 : NAN;
-        EACH_RAY floats[i] = depths[at] < 0 ? missed : start - fall * depths[at];
-    } else {
+    } else if (floats && mode == ZS_RENDER_MASK) {
+        EACH_RAY floats[i] = depths[at] < 0 ? 0 : 1;
+    } else if (rgba) {
         // The far end stays brighter than a miss.
         const float near = rays->near,
                     fall = mode == ZS_RENDER_MASK ? 0 : 0.9f / (zs_rays_depth(rays, rays->steps) - near);
@@ -95,6 +91,12 @@ store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *cons
             float grey = depths[at] < 0 ? 0 : 1 - fall * (depths[at] - near);
             put(rgba + 4 * i, grey, grey, grey, depths[at] < 0 ? missed_alpha : 1);
         }
+    }
+    if (canvas->depth) {
+        float *restrict heights = canvas->depth + pixel;
+        const float start =
+            (float)zs_vec3_dot(zs_vec3_load(rays->origin), zs_vec3_load(scene->stage.studio.back));
+        EACH_RAY heights[i] = depths[at] < 0 ? NAN : start - depths[at];
     }
 }
 

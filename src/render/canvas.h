@@ -10,6 +10,7 @@ typedef struct zs_canvas {
     const zs_scene *scene;
     uint8_t *rgba; // one of these two
     float *floats;
+    float *depth;         // or NULL
     int samples;          // rays for each pixel in the present pass
     const uint8_t *edges; // not zero for the pixels of the present pass; NULL for all of them
     float offsets[2][ZS_MAX_SAMPLES];

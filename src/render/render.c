@@ -85,6 +85,9 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
     ZS_TRY(zs_render_validate(options, error));
     ZS_TRY(zs_stage_set(field, options, &scene.stage, error));
     canvas.scene = &scene;
+    canvas.depth = options->mode == ZS_RENDER_DEPTH     ? canvas.floats
+                   : options->mode == ZS_RENDER_NORMALS ? options->depth
+                                                        : NULL;
     zs_cpu_renderer *cpu = NULL;
     zs_gpu *gpu = NULL;
     uint8_t *edges = NULL;
