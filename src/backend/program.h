@@ -35,6 +35,7 @@ zs_status zs_program_run(zs_program *program, zs_worker *worker, const float *co
                          float *const *outputs, size_t count, zs_error *error);
 
 // The same on rows: `inputs` holds x, y, z for each point, and `outputs` all of each point's results.
+// Each NaN and each zero comes out positive, so the bits are the same however the program ran.
 zs_status zs_program_run_rows(zs_program *program, zs_worker *worker, const float *inputs, float *outputs,
                               size_t count, zs_error *error);
 
@@ -45,7 +46,7 @@ typedef struct zs_boxes {
 // What pruning preserves within a box.
 typedef enum zs_keep {
     ZS_KEEP_NOTHING, // no pruning follows
-    ZS_KEEP_VALUE,   // every bit
+    ZS_KEEP_VALUE,   // every bit but the sign of a zero
     ZS_KEEP_SIGN,    // the sign everywhere, and the value and gradient next to a zero
 } zs_keep;
 

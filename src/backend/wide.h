@@ -17,7 +17,7 @@ INLINE void join_width(const float *restrict columns, size_t stride, size_t widt
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < width; k++) {
             float number = columns[k * stride + i];
-            rows[i * width + k] = isnan(number) ? NAN : number;
+            rows[i * width + k] = isnan(number) ? NAN : number + 0.0f;
         }
 }
 

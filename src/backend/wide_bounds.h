@@ -49,22 +49,45 @@ INLINE value wins_min(GRAPH, range winner, range loser, bool sign_only)
     return AND(LT(mark, loser.low), NOT(winner.nan));
 }
 
-INLINE zs_choice choose(GRAPH, zs_op op, bool finite, bool sign_only, bounded first, bounded second)
+INLINE value rests_at(GRAPH, range a, float number)
+{
+    return AND(AND(EQ(a.low, NUMBER(number)), EQ(a.high, NUMBER(number))), NOT(a.nan));
+}
+
+// Whether a node with these operands is the one called `own`. `second` says which of the two that is.
+INLINE value is_chosen(GRAPH, zs_op op, bool finite, bool sign_only, range own, range other, bool second)
+{
+    if (op == ZS_OP_SELECT)
+        return second ? NOT(other.low) : own.high;
+    if (op == ZS_OP_MIN)
+        return wins_min(graph, own, other, sign_only);
+    if (op == ZS_OP_MAX)
+        return wins_min(graph, range_NEG(graph, finite, ZS_FLOAT, own, own, own),
+                        range_NEG(graph, finite, ZS_FLOAT, other, own, own), sign_only);
+    if (op == ZS_OP_MUL) {
+        value absorbed = finite ? ALWAYS : NOT(OR(is_unbounded(graph, other), other.nan));
+        return OR(rests_at(graph, other, 1), AND(rests_at(graph, own, 0), absorbed));
+    }
+    return op == (second ? ZS_OP_SUB : ZS_OP_SQUARE_ADD) ? NEVER : rests_at(graph, other, 0);
+}
+
+INLINE zs_choice choose(GRAPH, zs_op op, bool finite, unsigned freedoms, bounded first, bounded second)
 {
     zs_choice choice = {0};
-    for (size_t i = 0; i < VECTORS; i++) {
+    for (size_t i = 0; i < VECTORS && (!zs_op_has_identity(op) || freedoms & ZS_FREE_ZERO_SIGN); i++) {
         range a = read_range(first, i, finite), b = read_range(second, i, finite);
-        if (op == ZS_OP_MAX) {
-            a = range_NEG(graph, finite, ZS_FLOAT, a, a, a);
-            b = range_NEG(graph, finite, ZS_FLOAT, b, b, b);
-        }
-        choice.first |= lane_bits(op == ZS_OP_SELECT ? a.high : wins_min(graph, a, b, sign_only))
+        choice.first |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, a, b, false))
                         << i * ZS_LANES;
-        choice.second |= lane_bits(op == ZS_OP_SELECT ? NOT(a.low) : wins_min(graph, b, a, sign_only))
+        choice.second |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, b, a, true))
                          << i * ZS_LANES;
     }
-    choice.second &= ~choice.first;
     return choice;
+}
+
+INLINE bool chooses(zs_op op, const zs_node *node)
+{
+    return op == ZS_OP_MIN || op == ZS_OP_MAX || op == ZS_OP_SELECT ||
+           (zs_op_has_identity(op) && node->flags & ZS_NODE_CHOOSES);
 }
 
 #define FETCH_RANGE(which, arity) fetch_range(&m, node->arg[(which) < (arity) ? (which) : 0])
@@ -72,9 +95,8 @@ INLINE zs_choice choose(GRAPH, zs_op op, bool finite, bool sign_only, bounded fi
 #define BOUND_CASE(name, arity, finite)                                                                      \
     case ZS_OP_##name * 2 + (finite): {                                                                      \
         bounded a = FETCH_RANGE(0, arity), b = FETCH_RANGE(1, arity), c = FETCH_RANGE(2, arity);             \
-        if (zs_op_chooses(ZS_OP_##name) && keep != ZS_KEEP_NOTHING)                                          \
-            choices[ref] =                                                                                   \
-                choose(NULL, ZS_OP_##name, finite, keep == ZS_KEEP_SIGN && tape->sign_only[ref], a, b);      \
+        if (keep != ZS_KEEP_NOTHING && chooses(ZS_OP_##name, node))                                          \
+            choices[ref] = choose(NULL, ZS_OP_##name, finite, tape->freedoms[ref] & usable, a, b);           \
         for (size_t i = 0; i < VECTORS; i++)                                                                 \
             write_range(&out[i],                                                                             \
                         range_##name(NULL, finite, node->type, read_range(a, i, finite),                     \
@@ -144,6 +166,7 @@ static void bound(const zs_tape *tape, void *scratch, const zs_boxes *boxes, zs_
     bool tame = true;
     for (int axis = 0; axis < 3; axis++)
         tame = tame && is_tame(boxes->min[axis], ZS_BATCH) && is_tame(boxes->max[axis], ZS_BATCH);
+    const unsigned usable = ZS_FREE_ZERO_SIGN | (keep == ZS_KEEP_SIGN ? ZS_FREE_SIZE : 0);
     const unsigned trusted = tame ? ZS_NODE_FINITE : 0;
     const bounder m = {tape->slots, scratch, function->constant_count,
                        tame && function->finite && !function->has_loops};

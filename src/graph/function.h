@@ -18,6 +18,8 @@ typedef uint32_t zs_ref; // a node's index
 enum {
     ZS_NODE_FINITE = 1, // neither it nor an operand is ever NaN or infinite
     ZS_NODE_NEVER_NAN = 2,
+    ZS_NODE_RESTS = 4,   // it may be constant over a whole region, as max(x, 0) is
+    ZS_NODE_CHOOSES = 8, // over a whole region it may be one of its operands
 };
 
 typedef struct zs_node {

@@ -96,6 +96,23 @@ static bool is_finite(const zs_graph *graph, zs_ref ref)
            (!range->nan && isfinite(zs_bits_float(range->low)) && isfinite(zs_bits_float(range->high)));
 }
 
+// Besides MIN, MAX and SELECT, a sum chooses where a term rests at 0, and a product where a factor rests at 0
+// or 1. That is what prunes a smooth union.
+static unsigned choice_flags(const zs_graph *graph, const zs_node *node)
+{
+    int arity = zs_ops[node->op].arity, resting = 0, constant = 0;
+    for (int i = 0; i < arity; i++) {
+        resting += (graph->nodes[node->arg[i]].flags & ZS_NODE_RESTS) != 0;
+        constant += zs_graph_is_constant(graph, node->arg[i]);
+    }
+    if (node->op == ZS_OP_MIN || node->op == ZS_OP_MAX || node->op == ZS_OP_SELECT)
+        return ZS_NODE_CHOOSES | (resting + constant > 0 ? ZS_NODE_RESTS : 0);
+    if (!resting || node->type != ZS_FLOAT)
+        return 0;
+    bool rests = resting + constant == arity || node->op == ZS_OP_MUL;
+    return (rests ? ZS_NODE_RESTS : 0) | (zs_op_has_identity(node->op) && !constant ? ZS_NODE_CHOOSES : 0);
+}
+
 zs_ref zs_graph_store(zs_graph *graph, zs_op op, zs_type type, zs_ref a, zs_ref b, zs_ref c)
 {
     zs_node node = {(uint8_t)op, (uint8_t)type, 0, {a, b, c}};
@@ -118,7 +135,8 @@ zs_ref zs_graph_store(zs_graph *graph, zs_op op, zs_type type, zs_ref a, zs_ref 
     for (int i = 0; i < zs_ops[op].arity; i++)
         finite &= is_finite(graph, node.arg[i]);
     graph->nodes[ref].flags =
-        (finite ? ZS_NODE_FINITE : 0) | (graph->notes[ref].range.nan ? 0 : ZS_NODE_NEVER_NAN);
+        (uint16_t)((finite ? ZS_NODE_FINITE : 0) | (graph->notes[ref].range.nan ? 0 : ZS_NODE_NEVER_NAN) |
+                   choice_flags(graph, &node));
     return ref;
 }
 

@@ -99,6 +99,11 @@ typedef struct zs_op_info {
 
 extern const zs_op_info zs_ops[];
 
+static inline bool zs_op_has_identity(unsigned op)
+{
+    return op == ZS_OP_ADD || op == ZS_OP_SUB || op == ZS_OP_MUL || op == ZS_OP_SQUARE_ADD;
+}
+
 // The result of an arithmetic operation, bit for bit as every CPU back end gives it.
 uint32_t zs_op_fold(zs_op op, uint32_t a, uint32_t b, uint32_t c);
 

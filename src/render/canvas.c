@@ -152,6 +152,9 @@ void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height
                  row_words = (size_t)options->width * words;
     fill_words(word_at(canvas, (size_t)x * words, y, row_words), row_words, (size_t)width * words,
                (size_t)height, plain_word(canvas, hit));
+    if (canvas->depth && canvas->depth != canvas->floats)
+        fill_words(canvas->depth + (size_t)y * (size_t)options->width + x, (size_t)options->width,
+                   (size_t)width, (size_t)height, zs_float_bits(NAN));
 }
 
 ZS_VECTORIZED static void store_signs(char *restrict first, size_t row_words, int width, int height,

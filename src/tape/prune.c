@@ -26,11 +26,12 @@ uint64_t zs_prune_mark(const zs_function *function, zs_choice *choices, uint64_t
     for (zs_ref ref = function->count; ref-- > function->constant_count;) {
         const zs_node *node = &function->nodes[ref];
         uint64_t boxes = needed[ref];
-        if (zs_op_chooses(node->op)) {
+        if (node->flags & ZS_NODE_CHOOSES) {
             zs_choice choice = choices[ref];
-            if (boxes_together && !is_decided(choice.first, boxes & boxes_together) &&
-                !is_decided(choice.second, boxes & boxes_together))
-                choice = (zs_choice){0};
+            if (boxes_together)
+                choice = (zs_choice){is_decided(choice.first, boxes & boxes_together) ? UINT64_MAX : 0,
+                                     is_decided(choice.second, boxes & boxes_together) ? UINT64_MAX : 0};
+            choice.second &= ~choice.first;
             int first = node->op == ZS_OP_SELECT;
             needed[node->arg[0]] |= boxes & ~choice.first & ~choice.second;
             needed[node->arg[first]] |= boxes & ~choice.second;
@@ -57,12 +58,12 @@ void zs_prune_extract(const zs_function *function, const zs_choice *choices, con
     for (uint32_t i = 0; i < kept_count; i++) {
         zs_ref ref = kept[i];
         zs_node node = function->nodes[ref];
-        if (zs_op_chooses(node.op)) {
+        if (node.flags & ZS_NODE_CHOOSES) {
             uint64_t users = needed[ref] & boxes;
             bool first = is_decided(choices[ref].first, users),
                  second = is_decided(choices[ref].second, users);
             if (first || second) {
-                renamed[ref] = renamed[node.arg[(node.op == ZS_OP_SELECT) + second]];
+                renamed[ref] = renamed[node.arg[(node.op == ZS_OP_SELECT) + !first]];
                 continue;
             }
         }

@@ -1,19 +1,14 @@
-// Pruning: where bounds decide a MIN, MAX or SELECT, the operand that lost is dropped.
+// Pruning: where bounds show a node to be one of its operands, the others are dropped.
 // One backward pass serves 64 boxes at once, each being a bit of a mask.
 #ifndef ZS_TAPE_PRUNE_H
 #define ZS_TAPE_PRUNE_H
 
 #include "graph/function.h"
 
-// The boxes in which a node is just its first or its second choice. No box is in both.
+// The boxes in which a node is just its first or its second choice.
 typedef struct zs_choice {
     uint64_t first, second;
 } zs_choice;
-
-static inline bool zs_op_chooses(unsigned op)
-{
-    return op == ZS_OP_MIN || op == ZS_OP_MAX || op == ZS_OP_SELECT;
-}
 
 // For each node, the boxes that need it. Returns the boxes in which some choice is decided.
 // The marks serve each box alone or, unless `boxes_together` is zero, those boxes as one.

@@ -4,10 +4,16 @@
 
 #include "graph/function.h"
 
+// What may change in a node with no effect on the outputs.
+enum {
+    ZS_FREE_SIZE = 1,      // all but its sign, where only the sign of a single output matters
+    ZS_FREE_ZERO_SIGN = 2, // the sign of a zero, but for the same change in an output
+};
+
 typedef struct zs_tape {
     const zs_function *function;
     uint32_t *slots; // for each node but the constants; a node never shares one with its operands
-    bool *sign_only; // the first output's sign depends on nothing of this node but its sign
+    uint8_t *freedoms;
     uint32_t slot_count;
 } zs_tape;
 

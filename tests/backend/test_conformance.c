@@ -86,7 +86,7 @@ static void operations_match_folding(void **state)
         assert_ok(run(end, single_operation(op), points, POINTS, results, &error));
         zs_function *reference = single_operation(op);
         for (size_t i = 0; i < POINTS; i++)
-            if (!agrees(end, results[i], folded_value(reference, points + 3 * i)))
+            if (!agrees(end, results[i], folded_value(reference, points + 3 * i) + 0.0f))
                 fail_msg("%s(%a, %a, %a) gives %a", zs_ops[op].name, points[3 * i], points[3 * i + 1],
                          points[3 * i + 2], results[i]);
         zs_function_destroy(reference);

@@ -147,6 +147,13 @@ static zs_ref random_operation(generator *g)
     return zs_graph_op(g->graph, op, args[0], args[1], args[2]);
 }
 
+// Rests at 0 and at 1, as the weight of a smooth union does.
+static zs_ref random_weight(generator *g)
+{
+    zs_ref positive = ZS_OP2(g->graph, MAX, pick(g, ZS_FLOAT), zs_graph_float(g->graph, 0));
+    return ZS_OP2(g->graph, MIN, positive, zs_graph_float(g->graph, 1));
+}
+
 static zs_ref random_load(generator *g)
 {
     uint32_t words[7];
@@ -194,6 +201,8 @@ static void grow(generator *g, int size, int depth)
     for (int i = 0; i < size; i++) {
         if (g->kind != GRAPH_SOLID && depth < 2 && !below(g, 60))
             random_loop(g, depth);
+        else if (!below(g, 8))
+            keep(g, random_weight(g));
         else
             keep(g, g->kind == GRAPH_WILD && !below(g, 30) ? random_load(g) : random_operation(g));
     }
