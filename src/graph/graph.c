@@ -204,7 +204,7 @@ zs_ref zs_graph_copy(zs_graph *graph, const zs_node *model, zs_ref a, zs_ref b, 
     case ZS_OP_COPY: return a;
     case ZS_OP_PHI: return zs_graph_loop_variable(graph, a);
     case ZS_OP_LOOP: return zs_graph_loop_begin(graph);
-    case ZS_OP_CARRY: return a == b ? a : zs_graph_store(graph, op, type, a, detach(graph, b), 0);
+    case ZS_OP_CARRY: return zs_graph_store(graph, op, type, a, detach(graph, b), 0);
     case ZS_OP_REPEAT: return zs_graph_store(graph, op, ZS_BOOL, detach(graph, a), b, 0);
     case ZS_OP_EXIT: return zs_graph_store(graph, op, type, a, b, 0);
     }

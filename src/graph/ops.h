@@ -70,7 +70,8 @@ typedef enum zs_type {
     X(UINT_TO_FLOAT, 1, ZS_FLOAT)                                                                            \
     X(UDIV, 2, ZS_INT) /* all ones where b is zero */
 
-// A loop runs as: PHI..., LOOP, its body, CARRY..., REPEAT. The body runs at least once.
+// A loop runs as: PHI..., LOOP, its body, CARRY..., REPEAT. Each PHI has a CARRY. The body runs at least
+// once.
 #define ZS_STRUCTURE_OPS(X)                                                                                  \
     X(CONST, 0, ZS_LIKE)   /* arg[0] holds the bits */                                                       \
     X(INPUT, 0, ZS_FLOAT)  /* arg[0] is the input's number */                                                \
