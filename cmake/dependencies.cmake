@@ -25,3 +25,7 @@ foreach(name glslang-default-resource-limits SPIRV MachineIndependent GenericCod
 endforeach()
 list(JOIN glslang_archives "," glslang_archives)
 target_link_libraries(zeroset_dependencies INTERFACE "-Wl,--start-group,${glslang_archives},--end-group")
+
+# Shadertoy's JSON, and the pictures of its channels.
+pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng libjpeg)
+target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::JANSSON PkgConfig::PICTURES)

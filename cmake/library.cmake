@@ -29,3 +29,10 @@ add_custom_command(OUTPUT ${render_spirv}
     VERBATIM)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/embedded)
 target_sources(zeroset_objects PRIVATE ${render_spirv})
+
+# The shape library is its files in order of name.
+file(GLOB shape_files CONFIGURE_DEPENDS shapes/*.glsl)
+set(shape_text ${PROJECT_BINARY_DIR}/generated/shapes.glsl)
+add_custom_command(OUTPUT ${shape_text} COMMAND ${CMAKE_COMMAND} -E cat ${shape_files} > ${shape_text}
+    DEPENDS ${shape_files} VERBATIM)
+zeroset_embed(shapes ${shape_text})

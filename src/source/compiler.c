@@ -14,18 +14,21 @@ static void start(void)
     glslang_initialize_process();
 }
 
+// Symbolic code goes to no driver. With no client's rules it keeps its loose uniforms, and may be GLSL 1.30,
+// whose built-ins glslang sets up in a tenth of the time that 4.50 takes.
 static glslang_input_t describe(const char *text, zs_stage stage)
 {
-    bool compute = stage == ZS_STAGE_COMPUTE;
-    int messages = GLSLANG_MSG_SUPPRESS_WARNINGS_BIT | GLSLANG_MSG_SPV_RULES_BIT |
-                   (compute ? GLSLANG_MSG_VULKAN_RULES_BIT : GLSLANG_MSG_KEEP_UNCALLED_BIT);
+    bool compute = stage != ZS_STAGE_SYMBOLIC;
+    int rules =
+        compute ? GLSLANG_MSG_SPV_RULES_BIT | GLSLANG_MSG_VULKAN_RULES_BIT : GLSLANG_MSG_KEEP_UNCALLED_BIT;
+    int messages = GLSLANG_MSG_SUPPRESS_WARNINGS_BIT | rules;
     return (glslang_input_t){
         .language = GLSLANG_SOURCE_GLSL,
         .stage = compute ? GLSLANG_STAGE_COMPUTE : GLSLANG_STAGE_FRAGMENT,
-        .client = compute ? GLSLANG_CLIENT_VULKAN : GLSLANG_CLIENT_OPENGL,
-        .client_version = compute ? GLSLANG_TARGET_VULKAN_1_1 : GLSLANG_TARGET_OPENGL_450,
-        .target_language = GLSLANG_TARGET_SPV,
-        .target_language_version = compute ? GLSLANG_TARGET_SPV_1_3 : GLSLANG_TARGET_SPV_1_0,
+        .client = compute ? GLSLANG_CLIENT_VULKAN : GLSLANG_CLIENT_NONE,
+        .client_version = GLSLANG_TARGET_VULKAN_1_1,
+        .target_language = compute ? GLSLANG_TARGET_SPV : GLSLANG_TARGET_NONE,
+        .target_language_version = GLSLANG_TARGET_SPV_1_3,
         .code = text,
         .default_version = 100,
         .default_profile = GLSLANG_NO_PROFILE,
@@ -60,7 +63,7 @@ zs_status zs_glsl_compile(const char *text, zs_stage stage, zs_spirv *spirv, zs_
     glslang_input_t input = describe(text, stage);
     glslang_shader_t *shader = glslang_shader_create(&input);
     glslang_program_t *program = glslang_program_create();
-    zs_status status = generate(shader, program, &input, stage == ZS_STAGE_SYMBOLIC, spirv, error);
+    zs_status status = generate(shader, program, &input, stage != ZS_STAGE_COMPUTE, spirv, error);
     glslang_program_delete(program);
     glslang_shader_delete(shader);
     return status;

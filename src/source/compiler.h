@@ -6,6 +6,7 @@
 
 typedef enum zs_stage {
     ZS_STAGE_COMPUTE,  // for Vulkan 1.1
+    ZS_STAGE_PASS,     // the same, with lines
     ZS_STAGE_SYMBOLIC, // a fragment shader for zs_module_create(), with its lines and uncalled functions
 } zs_stage;
 

@@ -7,6 +7,7 @@
 #include <zeroset/core.h>
 
 #define ZS_MAX_SOURCE_SIZE (16u << 20)
+#define ZS_LIBRARY_NAME "zeroset/shapes.glsl"
 
 typedef struct zs_file {
     const char *name; // for messages
@@ -43,6 +44,7 @@ zs_status zs_files_allow(zs_files *files, const char *name, const char *const *p
 zs_status zs_files_add(zs_files *files, const char *name, const char *text, size_t size, const zs_file **file,
                        zs_error *error);
 
+// The text itself is zs_embedded_shapes, in "embedded/shapes.h".
 zs_status zs_files_library(zs_files *files, const zs_file **file, zs_error *error);
 
 // Finds what an #include on `line` names. Each file is read once.
@@ -59,7 +61,11 @@ zs_location zs_files_locate(const zs_files *files, uint32_t line);
 __attribute__((format(printf, 4, 5))) void zs_files_report(const zs_files *files, uint32_t line,
                                                            zs_error *error, const char *format, ...);
 
-#define zs_fail_at(files, line, error, ...) (zs_files_report(files, line, error, __VA_ARGS__), ZS_BAD_INPUT)
+#define zs_fail_at(files, line, error, ...)                                                                  \
+    (zs_files_report(files, line, error, __VA_ARGS__), (zs_status)ZS_BAD_INPUT)
+
+// The plain file of this name in a folder, with links resolved; or NULL. The caller frees it.
+char *zs_path_resolve(const char *folder, int folder_length, const char *name);
 
 // Whether `path` is `folder` or lies below it. Both have their links resolved.
 bool zs_path_is_within(const char *path, const char *folder);

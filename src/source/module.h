@@ -4,6 +4,8 @@
 
 #include "graph/graph.h"
 
+typedef enum zs_scalar { ZS_SCALAR_FLOAT, ZS_SCALAR_INT, ZS_SCALAR_UINT, ZS_SCALAR_BOOL } zs_scalar;
+
 // Immutable, so threads may share it.
 typedef struct zs_module zs_module;
 

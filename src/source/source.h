@@ -2,14 +2,16 @@
 #ifndef ZS_SOURCE_SOURCE_H
 #define ZS_SOURCE_SOURCE_H
 
+#include "base/vector.h"
 #include "graph/graph.h"
 #include "source/files.h"
+#include "source/module.h"
 
 #include <zeroset/field.h>
 
 typedef struct zs_source zs_source;
 
-// GLSL or .vm, told apart by content.
+// GLSL, Shadertoy's JSON or .vm, told apart by content.
 zs_status zs_source_compile(const char *name, const char *text, size_t size, const zs_field_options *options,
                             zs_source **source, zs_error *error);
 void zs_source_destroy(zs_source *source);
@@ -17,8 +19,6 @@ void zs_source_destroy(zs_source *source);
 const char *zs_source_name(const zs_source *source);
 const char *zs_source_entry(const zs_source *source);
 bool zs_source_has_color(const zs_source *source);
-
-typedef enum zs_scalar { ZS_SCALAR_FLOAT, ZS_SCALAR_INT, ZS_SCALAR_UINT, ZS_SCALAR_BOOL } zs_scalar;
 
 typedef struct zs_uniform {
     const char *name;
@@ -47,6 +47,16 @@ typedef enum zs_source_part {
 // uniform is read, and such loops stay loops.
 zs_status zs_source_function(const zs_source *source, zs_source_part part, const uint32_t *words,
                              bool *pinned, zs_function **function, zs_error *error);
+
+typedef struct zs_camera_pose {
+    bool found;
+    zs_vec3 position, forward, up; // the directions have length 1, and are at a right angle
+    double half_height;            // of the picture, at distance 1
+} zs_camera_pose;
+
+// The camera that mainImage marches the field's rays from, where it has one in perspective.
+zs_status zs_source_camera(const zs_source *source, const uint32_t *words, zs_camera_pose *camera,
+                           zs_error *error);
 
 // Turns a node's line into the user's own file and line.
 zs_location zs_source_locate(const zs_source *source, uint32_t line);

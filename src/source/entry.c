@@ -1,0 +1,215 @@
+// Which function is the field.
+#include "base/error.h"
+#include "source/run.h"
+
+#include <stdio.h>
+
+#define MAX_LISTED 8
+
+static const zs_parameter *parameters_of(const zs_module *module, const zs_routine *routine)
+{
+    return module->parameters.items + routine->first_parameter;
+}
+
+bool zs_entry_start(const zs_shader *shader, uint32_t index, zs_entry *entry)
+{
+    const zs_module *module = shader->module;
+    const zs_routine *routine = &module->routines.items[index];
+    if (index == shader->main_image || !strncmp(routine->name, ZS_LIBRARY_PREFIX, strlen(ZS_LIBRARY_PREFIX)))
+        return false;
+    for (uint32_t size = 3; size >= 2; size--)
+        for (uint32_t i = 0, at = 0; i < routine->parameter_count;
+             at += parameters_of(module, routine)[i++].size)
+            if (zs_is_float_vector(module, parameters_of(module, routine)[i].type, size)) {
+                *entry = (zs_entry){shader, index, ZS_NO_ROUTINE, at, size, 0, 1};
+                return true;
+            }
+    return false;
+}
+
+zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
+{
+    const zs_module *module = entry->shader->module;
+    const zs_routine *routine = &module->routines.items[entry->routine];
+    if (output < routine->result_size)
+        return zs_type_scalar(module, routine->result_type, output);
+    const zs_parameter *parameter = parameters_of(module, routine);
+    for (output -= routine->result_size; output >= parameter->size; parameter++)
+        output -= parameter->size;
+    return zs_type_scalar(module, parameter->type, output);
+}
+
+// For a function from a point whose result holds a float: the first is taken.
+static bool start_with_result(const zs_shader *shader, uint32_t index, zs_entry *entry)
+{
+    if (!zs_entry_start(shader, index, entry))
+        return false;
+    uint32_t size = shader->module->routines.items[index].result_size;
+    while (entry->output < size && zs_entry_scalar(entry, entry->output) != ZS_SCALAR_FLOAT)
+        entry->output++;
+    return entry->output < size;
+}
+
+static bool is_called(const zs_shader *shader, uint32_t routine)
+{
+    for (size_t i = 0; i < shader->sites.count; i++)
+        if (shader->sites.items[i].callee == routine)
+            return true;
+    return false;
+}
+
+// With no mainImage: `map`, else the only function from one point to a float, else the only such function
+// that no other calls.
+static bool find_by_form(const zs_shader *shader, zs_entry *entry)
+{
+    const zs_module *module = shader->module;
+    enum { NAMED_3D, NAMED_2D, PLAIN, UNCALLED, RULES };
+    zs_entry found[RULES], candidate;
+    size_t counts[RULES] = {0};
+    for (uint32_t i = 0; i < module->routines.count; i++) {
+        const zs_routine *routine = &module->routines.items[i];
+        if (routine->parameter_count != 1 || !start_with_result(shader, i, &candidate))
+            continue;
+        bool named = zs_module_find(module, "map", i) == i, plain = routine->result_size == 1;
+        const bool fits[RULES] = {named && candidate.point_size == 3, named, plain,
+                                  plain && !is_called(shader, i)};
+        for (size_t rule = 0; rule < RULES; rule++)
+            if (fits[rule] && counts[rule]++ == 0)
+                found[rule] = candidate;
+    }
+    for (size_t rule = 0; rule < RULES; rule++)
+        if (counts[rule] == 1) {
+            *entry = found[rule];
+            return true;
+        }
+    return false;
+}
+
+static bool has_distance_name(const zs_routine *routine)
+{
+    static const char *const parts[] = {"map", "dist", "sdf", "scene", "field"};
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", routine->name_length, routine->name);
+    for (size_t i = 0; i < ZS_COUNT(parts); i++)
+        if (strcasestr(name, parts[i]) && !strcasestr(name, "tonemap") && !strcasestr(name, "distort"))
+            return true;
+    return !strcasecmp(name, "de") || !strcasecmp(name, "df") || !strncmp(name, "sd", 2);
+}
+
+// Where mainImage steps its rays by a fixed length, or draws in 2D: the heaviest function with the name of a
+// distance. Those of a vec3 come first, then those that a loop calls.
+static zs_status find_by_name(const zs_shader *shader, zs_entry *entry, uint64_t *best, zs_error *error)
+{
+    uint8_t *reached = zs_shader_reach(shader, shader->main_image);
+    if (!reached)
+        return zs_fail_memory(error);
+    for (uint32_t i = 0; i < shader->module->routines.count; i++) {
+        const zs_routine *routine = &shader->module->routines.items[i];
+        zs_entry candidate;
+        if (!has_distance_name(routine) || !start_with_result(shader, i, &candidate))
+            continue;
+        bool is_map = zs_module_find(shader->module, "map", i) == i, alone = routine->parameter_count == 1;
+        bool looped = candidate.point_size == 3 && reached[i] & ZS_REACHED_IN_LOOP;
+        if (!(reached[i] ? looped || (alone && (is_map || routine->result_size == 1)) : alone && is_map))
+            continue;
+        uint64_t rank = (candidate.point_size * 2 + looped) * 2 + is_map;
+        rank = rank << 32 | zs_shader_weight(shader, i);
+        candidate.setup = reached[i] ? i : ZS_NO_ROUTINE;
+        if (rank > *best) {
+            *best = rank;
+            *entry = candidate;
+        }
+    }
+    free(reached);
+    return ZS_OK;
+}
+
+static void write_argument(FILE *stream, const zs_module *module, uint32_t type)
+{
+    static const char *const literals[] = {"1.", "1", "1u", "true"}, *const prefixes[] = {"", "i", "u", "b"};
+    const zs_definition *definition = &module->ids[type];
+    zs_scalar scalar = zs_type_scalar(module, type, 0);
+    SpvOp opcode = zs_opcode(definition->words);
+    if (opcode == SpvOpTypeVector)
+        fprintf(stream, "%svec%u(0)", prefixes[scalar], definition->size);
+    else if (opcode == SpvOpTypeMatrix)
+        fprintf(stream, "mat%u(1)", zs_type_length(module, type));
+    else
+        fputs(opcode <= SpvOpTypeFloat ? literals[scalar] : "...", stream);
+}
+
+static void write_call(FILE *stream, const zs_entry *entry)
+{
+    const zs_module *module = entry->shader->module;
+    const zs_routine *routine = &module->routines.items[entry->routine];
+    const char *name = zs_own_name(routine->name);
+    fprintf(stream, "\n    -e '%.*s(", (int)strcspn(name, "("), name);
+    for (uint32_t i = 0, at = 0; i < routine->parameter_count;
+         at += parameters_of(module, routine)[i++].size) {
+        fputs(i ? ", " : "", stream);
+        if (at == entry->point)
+            fputs(entry->point_size == 3 ? "p" : "p.xy", stream);
+        else
+            write_argument(stream, module, parameters_of(module, routine)[i].type);
+    }
+    SpvOp result = zs_opcode(module->ids[routine->result_type].words);
+    if (result == SpvOpTypeStruct)
+        fprintf(stream, ").%s'", zs_own_name(zs_member_name(module, routine->result_type, 0)));
+    else
+        fputs(result == SpvOpTypeVector ? ").x'" : ")'", stream);
+}
+
+// Later functions come first, since they are built from the earlier ones.
+static zs_status refuse(const zs_source *source, zs_error *error)
+{
+    char calls[1500] = "";
+    FILE *stream = fmemopen(calls, sizeof calls - 1, "w");
+    if (!stream)
+        return zs_fail_memory(error);
+    size_t count = 0;
+    for (int floats = 1; floats >= 0; floats--)
+        for (size_t pass = source->project->pass_count; pass-- > 0;) {
+            const zs_shader *shader = &source->passes[pass];
+            zs_entry entry;
+            for (uint32_t i = shader->module ? (uint32_t)shader->module->routines.count : 0; i-- > 0;)
+                if (start_with_result(shader, i, &entry) &&
+                    (shader->module->routines.items[i].result_size == 1) == floats && count++ < MAX_LISTED)
+                    write_call(stream, &entry);
+        }
+    fclose(stream);
+    const zs_files *files = &source->project->files;
+    if (count == 0)
+        return zs_fail_at(files, 0, error,
+                          "there is no distance function; write one such as `float map(vec3 p)`, or give an "
+                          "expression in p with -e");
+    return zs_fail_at(
+        files, 0, error,
+        "no function stands out as the field. These take a point; name one with --expr (-e), and "
+        "choose its other arguments:%s%s",
+        calls, count > MAX_LISTED ? "\n    and more" : "");
+}
+
+zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *error)
+{
+    size_t last = source->project->pass_count - 1;
+    if (source->passes[last].main_image == ZS_NO_ROUTINE && find_by_form(&source->passes[last], entry))
+        return ZS_OK;
+    int best_rank = 0;
+    uint64_t best_name = 0;
+    // Image, then the Buffers from A on.
+    for (size_t i = 0; i <= last; i++) {
+        const zs_shader *shader = &source->passes[i ? i - 1 : last];
+        zs_entry marched;
+        int rank = 0;
+        if (shader->module && shader->main_image != ZS_NO_ROUTINE)
+            ZS_TRY(zs_march_find(source, shader, &marched, &rank, error));
+        if (rank > best_rank) {
+            best_rank = rank;
+            *entry = marched;
+        }
+    }
+    for (size_t i = 0; i <= last && best_rank == 0; i++)
+        if (source->passes[i].module && source->passes[i].main_image != ZS_NO_ROUTINE)
+            ZS_TRY(find_by_name(&source->passes[i], entry, &best_name, error));
+    return best_rank || best_name ? ZS_OK : refuse(source, error);
+}

@@ -1,0 +1,240 @@
+// As much of GLSL's grammar as rewriting needs: where declarations stand, and what they name.
+#include "source/uniforms.h"
+#include "source/unit.h"
+
+// glslang recurses over both, with no limit of its own.
+#define MAX_DEPTH 2500
+#define MAX_BRANCHES 10000
+
+static const struct {
+    uint32_t flags;
+    const char *words;
+} vocabulary[] = {
+    {ZS_WORD_QUALIFIER, "const uniform in out inout flat smooth centroid invariant layout varying"},
+    {ZS_WORD_QUALIFIER | ZS_WORD_PRECISION, "lowp mediump highp"},
+    {ZS_WORD_STATEMENT, "return else do case struct precision"},
+    {ZS_WORD_LATER_KEYWORD,
+     "active buffer cast class common coherent double enum external filter fixed half inline input interface "
+     "long namespace noperspective output packed partition patch precise public readonly resource restrict "
+     "sample sampler samplerShadow shared short static subpassInput subroutine superp template texture1D "
+     "texture2D texture2DArray texture3D textureBuffer textureCube this union using volatile writeonly"},
+    {ZS_WORD_LATER_FUNCTION,
+     "barrier bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB fma frexp imageLoad "
+     "imageSize imageStore ldexp max3 mid3 min3 noise1 noise2 noise3 noise4 packSnorm4x8 packUnorm4x8 "
+     "shadow1D "
+     "shadow2D texture2DLod textureGather textureQueryLod umulExtended unpackSnorm4x8 unpackUnorm4x8"},
+    {ZS_WORD_RENAMED, "main"},
+    {ZS_WORD_SHADERTOY, "iChannel0 iChannel1 iChannel2 iChannel3 iChannelResolution"},
+};
+
+static void flag_words(zs_unit *unit, const char *words, uint32_t flags)
+{
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        zs_word *word = zs_unit_word(unit, words, length);
+        if (word)
+            word->flags |= flags;
+    }
+}
+
+const zs_token *zs_skip(const zs_token *token)
+{
+    int depth = 0;
+    do {
+        if (token->kind == ZS_TOKEN_END)
+            break;
+        depth += zs_is_any(token, "([{") - zs_is_any(token, ")]}");
+        token++;
+    } while (depth > 0);
+    return token;
+}
+
+const zs_token *zs_skip_qualifiers(const zs_token *token)
+{
+    while (token->word->flags & ZS_WORD_QUALIFIER)
+        token = zs_is(token, "layout") ? zs_skip(token + 1) : token + 1;
+    return token;
+}
+
+static bool is_plain_name(const zs_token *token)
+{
+    return token->kind == ZS_TOKEN_NAME && !(token->word->flags & ZS_WORD_STATEMENT);
+}
+
+const zs_token *zs_first_declarator(const zs_token *token)
+{
+    token = zs_skip_qualifiers(token);
+    if (zs_is(token, "struct"))
+        token += 1 + is_plain_name(token + 1);
+    else if (!is_plain_name(token))
+        return NULL;
+    for (token = zs_skip(token); zs_is(token, "[");)
+        token = zs_skip(token);
+    return is_plain_name(token) && zs_is_any(token + 1, "=,;[") ? token : NULL;
+}
+
+const zs_token *zs_declarator_end(const zs_token *name)
+{
+    while (name->kind != ZS_TOKEN_END && !zs_is_any(name, ",;)]}"))
+        name = zs_skip(name);
+    return name;
+}
+
+static zs_item read_item(const zs_token *first)
+{
+    zs_item item = {.first = first};
+    const zs_token *token = zs_skip_qualifiers(first);
+    for (bool assigns = false; token->kind != ZS_TOKEN_END && !zs_is(token, ";") && !item.body;
+         token = zs_skip(token)) {
+        assigns |= zs_is(token, "=");
+        if (!assigns && !item.name && token->kind == ZS_TOKEN_NAME && zs_is(token + 1, "("))
+            item.name = token;
+        if (item.name && zs_is(token, "{"))
+            item.body = token;
+    }
+    item.end = item.body ? token : zs_skip(token);
+    return item;
+}
+
+static void split(zs_unit *unit, const zs_tokens *tokens, zs_items *items, uint32_t flag)
+{
+    for (const zs_token *token = tokens->items; unit->status == ZS_OK && token->kind != ZS_TOKEN_END;) {
+        zs_item item = read_item(token);
+        if (!ZS_PUSH(*items, item))
+            zs_unit_out_of_memory(unit);
+        const zs_token *type = zs_skip_qualifiers(token);
+        if (item.name)
+            item.name->word->flags |= flag;
+        else if (zs_is(type, "struct") && type[1].kind == ZS_TOKEN_NAME)
+            type[1].word->flags |= flag;
+        for (const zs_token *name = zs_first_declarator(token); name && name->kind == ZS_TOKEN_NAME;) {
+            name->word->flags |= flag;
+            name = zs_declarator_end(name);
+            name += zs_is(name, ",");
+        }
+        token = item.end;
+    }
+}
+
+void zs_items_reach(zs_items *items)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = items->count; i-- > 0;) {
+            zs_item *item = &items->items[i];
+            if (item->reached || (item->name && !(item->name->word->flags & ZS_WORD_REACHED)))
+                continue;
+            item->reached = changed = true;
+            for (const zs_token *token = item->first; token < item->end; token++)
+                token->word->flags |= ZS_WORD_REACHED;
+        }
+    }
+}
+
+static void reach_library_calls(const zs_tokens *tokens)
+{
+    for (size_t i = 0; i < tokens->count; i++)
+        if (zs_calls_library(&tokens->items[i]))
+            tokens->items[i].word->flags |= ZS_WORD_REACHED;
+}
+
+static void read_library(zs_unit *unit)
+{
+    const zs_file *file;
+    unit->status = zs_files_library(unit->files, &file, unit->error);
+    if (unit->status != ZS_OK)
+        return;
+    zs_unit_scan(unit, file->text, file->first_line, &unit->library);
+    split(unit, &unit->library, &unit->library_items, ZS_WORD_LIBRARY);
+    if (unit->status != ZS_OK)
+        return;
+    if (unit->includes_library)
+        reach_library_calls(&unit->tokens);
+    reach_library_calls(&unit->expression);
+    zs_items_reach(&unit->library_items);
+}
+
+// The keywords of later versions are followed by a type, a name or a constructor's bracket.
+static bool is_own_name(const zs_token *token, const zs_token *before)
+{
+    uint32_t flags = token->word->flags;
+    if (flags & (ZS_WORD_LATER_KEYWORD | ZS_WORD_LATER_FUNCTION | ZS_WORD_SHADERTOY) &&
+        flags & ZS_WORD_DECLARED)
+        return true;
+    return flags & ZS_WORD_LATER_KEYWORD && token[1].kind != ZS_TOKEN_NAME &&
+           (!zs_is(token + 1, "(") || is_plain_name(before));
+}
+
+// How deep glslang's tree gets: each operator adds a level until its statement or argument ends.
+typedef struct nesting {
+    struct {
+        uint32_t depth;
+        bool separates; // a comma here starts an argument
+    } open[MAX_DEPTH + 2];
+    uint32_t count, depth, branches;
+} nesting;
+
+static void nest(nesting *n, const zs_token *token, const zs_token *before)
+{
+    if (zs_is_any(token, "([{")) {
+        n->open[++n->count].depth = ++n->depth;
+        n->open[n->count].separates =
+            zs_is(token, "{") ? zs_is_any(before, "=,{") : is_plain_name(before) || zs_is(before, "]");
+    } else if (zs_is_any(token, ")]}") && n->count > 0) {
+        n->depth = n->open[n->count--].depth - 1;
+        if (zs_is(token, "}") && !zs_is(token + 1, "else"))
+            n->depth = n->open[n->count].depth;
+    } else if (zs_is(token, ";") ? !zs_is(token + 1, "else")
+                                 : zs_is(token, ",") && n->open[n->count].separates) {
+        n->depth = n->open[n->count].depth;
+    } else if ((token->kind == ZS_TOKEN_SYMBOL && !zs_is_any(token, ".;")) || zs_is(token, "if")) {
+        n->depth++;
+    }
+    n->branches += zs_is(token, "if") || zs_is(token, "?") || zs_is(token, "for") || zs_is(token, "while") ||
+                   zs_is(token, "switch") || zs_is(token, "&&") || zs_is(token, "||");
+    if (n->count == 0)
+        n->branches = 0;
+}
+
+static void check_tokens(zs_unit *unit, const zs_tokens *tokens)
+{
+    nesting n = {.open[0].separates = true};
+    for (size_t i = 0; i < tokens->count && unit->status == ZS_OK; i++) {
+        const zs_token *token = &tokens->items[i], *before = i ? token - 1 : token + tokens->count;
+        if (is_own_name(token, before))
+            token->word->flags |= ZS_WORD_RENAMED;
+        nest(&n, token, before);
+        uint8_t byte = (uint8_t)token->word->text[0];
+        if (token->kind == ZS_TOKEN_STRAY && (byte < ' ' || byte > '~'))
+            zs_unit_refuse(unit, token->line, "a character that is not plain ASCII stands outside a comment");
+        else if (token->kind >= ZS_TOKEN_QUOTED || byte == '#')
+            zs_unit_refuse(unit, token->line, "stray %s", token->word->text);
+        else if (n.depth > MAX_DEPTH)
+            zs_unit_refuse(unit, token->line, "this statement nests more than %d deep; split it", MAX_DEPTH);
+        else if (n.branches > MAX_BRANCHES)
+            zs_unit_refuse(unit, token->line, "this function has more than %d branches; split it",
+                           MAX_BRANCHES);
+    }
+}
+
+void zs_unit_outline(zs_unit *unit, const zs_file *expression)
+{
+    for (size_t i = 0; i < ZS_COUNT(vocabulary); i++)
+        flag_words(unit, vocabulary[i].words, vocabulary[i].flags);
+    for (size_t i = 0; i < ZS_COUNT(zs_shadertoy_uniforms); i++)
+        flag_words(unit, zs_shadertoy_uniforms[i].name, ZS_WORD_SHADERTOY);
+    zs_tokens_finish(unit, &unit->tokens);
+    if (expression) {
+        zs_tokens raw = {0};
+        zs_unit_scan(unit, expression->text, expression->first_line, &raw);
+        if (unit->status == ZS_OK)
+            zs_macros_expand(unit, raw.items, raw.items + raw.count, &unit->expression);
+        zs_tokens_finish(unit, &unit->expression);
+        free(raw.items);
+    }
+    split(unit, &unit->tokens, &unit->items, ZS_WORD_DECLARED);
+    check_tokens(unit, &unit->tokens);
+    check_tokens(unit, &unit->expression);
+    if (unit->status == ZS_OK && (expression || unit->includes_library))
+        read_library(unit);
+}

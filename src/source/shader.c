@@ -1,0 +1,118 @@
+#include "source/shader.h"
+
+#include "base/error.h"
+#include "source/uniforms.h"
+
+#include <stdio.h>
+
+// Desktop GLSL takes all of GLSL ES 3.00, and the integer literals and global initialisers that authors
+// expect as well. The first version starts fastest; it lacks only rare built-ins and later syntax.
+static const char *const versions[] = {"130", "440 compatibility"};
+
+static const char *const sampler_types[] = {
+    [ZS_SAMPLER_2D] = "sampler2D", [ZS_SAMPLER_CUBE] = "samplerCube", [ZS_SAMPLER_3D] = "sampler3D"};
+
+static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *version, bool is_color,
+                         zs_spirv *spirv, uint32_t *line, zs_error *error)
+{
+    char head[1024];
+    int length = snprintf(head, sizeof head, "#version %s\n%s", version, zs_shadertoy_declarations);
+    for (int i = 0; i < ZS_CHANNELS; i++)
+        length += snprintf(head + length, sizeof head - (size_t)length, "uniform %s iChannel%d;",
+                           sampler_types[pass->channels[i].type], i);
+    zs_dialect dialect = {ZS_STAGE_SYMBOLIC, {.head = head, .tail = "void main() {}"}, is_color};
+    return zs_unit_compile(unit, &dialect, spirv, line, error);
+}
+
+static bool find_sites(zs_shader *shader, uint32_t caller)
+{
+    const zs_module *module = shader->module;
+    const zs_routine *routine = &module->routines.items[caller];
+    uint32_t block = 0, loop_end = 0;
+    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
+        if (zs_opcode(words) == SpvOpLabel) {
+            block = module->ids[words[1]].slot;
+            loop_end = ZS_MAX(loop_end, module->blocks.items[block].merge);
+        } else if (zs_opcode(words) == SpvOpFunctionCall &&
+                   !ZS_PUSH(shader->sites,
+                            (zs_site){words, caller, module->ids[words[3]].slot, block < loop_end})) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static zs_status index_shader(zs_shader *shader, const zs_files *files, zs_error *error)
+{
+    zs_error what;
+    zs_status status = zs_module_create(shader->spirv.words, shader->spirv.count, &shader->module, &what);
+    if (status != ZS_OK)
+        return status == ZS_BAD_INPUT ? zs_fail_at(files, 0, error, "%s", what.message)
+                                      : zs_fail_memory(error);
+    const zs_module *module = shader->module;
+    shader->main_image = ZS_NO_ROUTINE;
+    for (uint32_t i = 0; i < module->routines.count; i++) {
+        if (!strcmp(module->routines.items[i].name, "mainImage(vf4;vf2;"))
+            shader->main_image = i;
+        if (!find_sites(shader, i))
+            return zs_fail_memory(error);
+    }
+    return ZS_OK;
+}
+
+zs_status zs_shader_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
+                            zs_shader *shader, uint32_t *line, zs_error *error)
+{
+    zs_unit unit;
+    zs_unit_read(&unit, project, pass, expression, error);
+    *shader = (zs_shader){.pass = pass};
+    zs_status status = ZS_BAD_INPUT;
+    for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
+        status = compile(&unit, &project->passes[pass], versions[i], is_color, &shader->spirv, line, error);
+    zs_unit_free(&unit);
+    if (status == ZS_OK)
+        status = index_shader(shader, &project->files, error);
+    if (status != ZS_OK)
+        zs_shader_free(shader);
+    return status;
+}
+
+void zs_shader_free(zs_shader *shader)
+{
+    zs_module_destroy(shader->module);
+    free(shader->spirv.words);
+    free(shader->sites.items);
+    *shader = (zs_shader){0};
+}
+
+uint8_t *zs_shader_reach(const zs_shader *shader, uint32_t from)
+{
+    uint8_t *reached = calloc(shader->module->routines.count, 1);
+    if (!reached || from == ZS_NO_ROUTINE)
+        return reached;
+    reached[from] = ZS_REACHED;
+    // Callers mostly stand after what they call, so one sweep backwards nearly always does.
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = shader->sites.count; i-- > 0;) {
+            const zs_site *site = &shader->sites.items[i];
+            uint8_t how = reached[site->caller];
+            how |= how && site->in_loop ? ZS_REACHED_IN_LOOP : 0;
+            changed |= (how & ~reached[site->callee]) != 0;
+            reached[site->callee] |= how;
+        }
+    }
+    return reached;
+}
+
+size_t zs_shader_weight(const zs_shader *shader, uint32_t routine)
+{
+    uint8_t *reached = zs_shader_reach(shader, routine);
+    size_t weight = 0;
+    for (size_t i = 0; i < shader->module->routines.count; i++)
+        if (reached ? reached[i] : i == routine)
+            weight +=
+                (size_t)(shader->module->routines.items[i].end - shader->module->routines.items[i].words);
+    free(reached);
+    return weight;
+}

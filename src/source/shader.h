@@ -1,0 +1,36 @@
+// A pass compiled for symbolic execution, and the calls between its functions.
+#ifndef ZS_SOURCE_SHADER_H
+#define ZS_SOURCE_SHADER_H
+
+#include "source/rewrite.h"
+#include "source/spirv.h"
+
+typedef struct zs_site {
+    const uint32_t *words; // the OpFunctionCall
+    uint32_t caller, callee;
+    bool in_loop; // of the caller's own
+} zs_site;
+
+typedef struct zs_shader {
+    size_t pass;
+    zs_spirv spirv;
+    zs_module *module;       // NULL where nothing is compiled
+    uint32_t main_image;     // or ZS_NO_ROUTINE
+    ZS_ARRAY(zs_site) sites; // in the order of the text
+} zs_shader;
+
+// `expression` may be NULL. On failure the shader is empty, and `line` is the line at fault, or 0.
+zs_status zs_shader_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
+                            zs_shader *shader, uint32_t *line, zs_error *error);
+void zs_shader_free(zs_shader *shader);
+
+enum { ZS_REACHED = 1, ZS_REACHED_IN_LOOP = 2 };
+
+// A byte for each routine, which says how `from` leads to it. The caller frees them; NULL when memory runs
+// out.
+uint8_t *zs_shader_reach(const zs_shader *shader, uint32_t from);
+
+// The words of a routine and of all that it leads to.
+size_t zs_shader_weight(const zs_shader *shader, uint32_t routine);
+
+#endif
