@@ -2,5 +2,3 @@
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(zeroset ${command_sources})
 target_link_libraries(zeroset PRIVATE zeroset_static PkgConfig::JANSSON m)
-# Until the library is complete, a call that it lacks fails at run time.
-target_link_options(zeroset PRIVATE -no-pie LINKER:--unresolved-symbols=ignore-all)

@@ -24,7 +24,7 @@ foreach(name glslang-default-resource-limits SPIRV MachineIndependent GenericCod
     endif()
 endforeach()
 list(JOIN glslang_archives "," glslang_archives)
-target_link_libraries(zeroset_dependencies INTERFACE "-Wl,--start-group,${glslang_archives},--end-group")
+target_link_libraries(zeroset_dependencies INTERFACE "-Wl,--start-group,${glslang_archives},--end-group" stdc++)
 
 # Shadertoy's JSON, and the pictures of its channels.
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng libjpeg)

@@ -138,12 +138,19 @@ static void write_argument(FILE *stream, const zs_module *module, uint32_t type)
         fputs(opcode <= SpvOpTypeFloat ? literals[scalar] : "...", stream);
 }
 
+static void write_name(FILE *stream, const zs_entry *entry)
+{
+    const char *name = zs_own_name(entry->shader->module->routines.items[entry->routine].name);
+    fprintf(stream, "%.*s", (int)strcspn(name, "("), name);
+}
+
 static void write_call(FILE *stream, const zs_entry *entry)
 {
     const zs_module *module = entry->shader->module;
     const zs_routine *routine = &module->routines.items[entry->routine];
-    const char *name = zs_own_name(routine->name);
-    fprintf(stream, "\n    -e '%.*s(", (int)strcspn(name, "("), name);
+    fputs("\n    -e '", stream);
+    write_name(stream, entry);
+    fputc('(', stream);
     for (uint32_t i = 0, at = 0; i < routine->parameter_count;
          at += parameters_of(module, routine)[i++].size) {
         fputs(i ? ", " : "", stream);
@@ -159,34 +166,43 @@ static void write_call(FILE *stream, const zs_entry *entry)
         fputs(result == SpvOpTypeVector ? ").x'" : ")'", stream);
 }
 
-// Later functions come first, since they are built from the earlier ones.
-static zs_status refuse(const zs_source *source, zs_error *error)
+// Those that give a float come first; then later ones, since they are built from the earlier.
+static size_t list_candidates(const zs_source *source, zs_entry listed[MAX_LISTED])
 {
-    char calls[1500] = "";
-    FILE *stream = fmemopen(calls, sizeof calls - 1, "w");
-    if (!stream)
-        return zs_fail_memory(error);
     size_t count = 0;
     for (int floats = 1; floats >= 0; floats--)
         for (size_t pass = source->project->pass_count; pass-- > 0;) {
             const zs_shader *shader = &source->passes[pass];
-            zs_entry entry;
-            for (uint32_t i = shader->module ? (uint32_t)shader->module->routines.count : 0; i-- > 0;)
-                if (start_with_result(shader, i, &entry) &&
-                    (shader->module->routines.items[i].result_size == 1) == floats && count++ < MAX_LISTED)
-                    write_call(stream, &entry);
+            uint32_t i = shader->module ? (uint32_t)shader->module->routines.count : 0;
+            while (i-- > 0 && count < MAX_LISTED)
+                count += (shader->module->routines.items[i].result_size == 1) == floats &&
+                         start_with_result(shader, i, &listed[count]);
         }
-    fclose(stream);
+    return count;
+}
+
+static zs_status refuse(const zs_source *source, zs_error *error)
+{
     const zs_files *files = &source->project->files;
+    zs_entry listed[MAX_LISTED];
+    size_t count = list_candidates(source, listed);
     if (count == 0)
         return zs_fail_at(files, 0, error,
                           "there is no distance function; write one such as `float map(vec3 p)`, or give an "
                           "expression in p with -e");
-    return zs_fail_at(
-        files, 0, error,
-        "no function stands out as the field. These take a point; name one with --expr (-e), and "
-        "choose its other arguments:%s%s",
-        calls, count > MAX_LISTED ? "\n    and more" : "");
+    char text[1800] = "";
+    FILE *stream = fmemopen(text, sizeof text - 1, "w");
+    if (!stream)
+        return zs_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stream);
+        write_name(stream, &listed[i]);
+    }
+    fputs(". Name one with -e, and choose its other arguments:", stream);
+    for (size_t i = 0; i < count; i++)
+        write_call(stream, &listed[i]);
+    fclose(stream);
+    return zs_fail_at(files, 0, error, "no function is plainly the field; the candidates include %s", text);
 }
 
 zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *error)
