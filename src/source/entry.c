@@ -11,7 +11,7 @@ static const zs_parameter *parameters_of(const zs_module *module, const zs_routi
     return module->parameters.items + routine->first_parameter;
 }
 
-bool zs_entry_start(const zs_shader *shader, uint32_t index, zs_entry *entry)
+bool zs_entry_start(const zs_script *shader, uint32_t index, zs_entry *entry)
 {
     const zs_module *module = shader->module;
     const zs_routine *routine = &module->routines.items[index];
@@ -40,7 +40,7 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
 }
 
 // For a function from a point whose result holds a float: the first is taken.
-static bool start_with_result(const zs_shader *shader, uint32_t index, zs_entry *entry)
+static bool start_with_result(const zs_script *shader, uint32_t index, zs_entry *entry)
 {
     if (!zs_entry_start(shader, index, entry))
         return false;
@@ -50,7 +50,7 @@ static bool start_with_result(const zs_shader *shader, uint32_t index, zs_entry 
     return entry->output < size;
 }
 
-static bool is_called(const zs_shader *shader, uint32_t routine)
+static bool is_called(const zs_script *shader, uint32_t routine)
 {
     for (size_t i = 0; i < shader->sites.count; i++)
         if (shader->sites.items[i].callee == routine)
@@ -60,7 +60,7 @@ static bool is_called(const zs_shader *shader, uint32_t routine)
 
 // With no mainImage: `map`, else the only function from one point to a float, else the only such function
 // that no other calls.
-static bool find_by_form(const zs_shader *shader, zs_entry *entry)
+static bool find_by_form(const zs_script *shader, zs_entry *entry)
 {
     const zs_module *module = shader->module;
     enum { NAMED_3D, NAMED_2D, PLAIN, UNCALLED, RULES };
@@ -98,9 +98,9 @@ static bool has_distance_name(const zs_routine *routine)
 
 // Where mainImage steps its rays by a fixed length, or draws in 2D: the heaviest function with the name of a
 // distance. Those of a vec3 come first, then those that a loop calls.
-static zs_status find_by_name(const zs_shader *shader, zs_entry *entry, uint64_t *best, zs_error *error)
+static zs_status find_by_name(const zs_script *shader, zs_entry *entry, uint64_t *best, zs_error *error)
 {
-    uint8_t *reached = zs_shader_reach(shader, shader->main_image);
+    uint8_t *reached = zs_script_reach(shader, shader->main_image);
     if (!reached)
         return zs_fail_memory(error);
     for (uint32_t i = 0; i < shader->module->routines.count; i++) {
@@ -113,7 +113,7 @@ static zs_status find_by_name(const zs_shader *shader, zs_entry *entry, uint64_t
         if (!(reached[i] ? looped || (alone && (is_map || routine->result_size == 1)) : alone && is_map))
             continue;
         uint64_t rank = (candidate.point_size * 2 + looped) * 2 + is_map;
-        rank = rank << 32 | zs_shader_weight(shader, i);
+        rank = rank << 32 | zs_script_weight(shader, i);
         candidate.setup = reached[i] ? i : ZS_NO_ROUTINE;
         if (rank > *best) {
             *best = rank;
@@ -172,7 +172,7 @@ static size_t list_candidates(const zs_source *source, zs_entry listed[MAX_LISTE
     size_t count = 0;
     for (int floats = 1; floats >= 0; floats--)
         for (size_t pass = source->project->pass_count; pass-- > 0;) {
-            const zs_shader *shader = &source->passes[pass];
+            const zs_script *shader = &source->passes[pass];
             uint32_t i = shader->module ? (uint32_t)shader->module->routines.count : 0;
             while (i-- > 0 && count < MAX_LISTED)
                 count += (shader->module->routines.items[i].result_size == 1) == floats &&
@@ -214,7 +214,7 @@ zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *erro
     uint64_t best_name = 0;
     // Image, then the Buffers from A on.
     for (size_t i = 0; i <= last; i++) {
-        const zs_shader *shader = &source->passes[i ? i - 1 : last];
+        const zs_script *shader = &source->passes[i ? i - 1 : last];
         zs_entry marched;
         int rank = 0;
         if (shader->module && shader->main_image != ZS_NO_ROUTINE)

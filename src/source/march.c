@@ -250,7 +250,7 @@ static zs_status measure_function(probe *p, const zs_function *function, const u
     return ZS_OK;
 }
 
-static bool start_probe(probe *p, const zs_shader *shader, uint32_t routine, bool direct)
+static bool start_probe(probe *p, const zs_script *shader, uint32_t routine, bool direct)
 {
     *p = (probe){.direct = direct};
     if (!zs_entry_start(shader, routine, &p->entry) || p->entry.point_size != 3)
@@ -264,7 +264,7 @@ static bool start_probe(probe *p, const zs_shader *shader, uint32_t routine, boo
 
 typedef struct search {
     const zs_source *source;
-    const zs_shader *shader;
+    const zs_script *shader;
     const uint32_t *words;
     bool direct;
     uint8_t *seen; // for each routine
@@ -316,7 +316,7 @@ static bool visit(search *s, uint32_t routine, bool in_loop, int depth)
     return false;
 }
 
-zs_status zs_march_find(const zs_source *source, const zs_shader *shader, zs_entry *entry, int *rank,
+zs_status zs_march_find(const zs_source *source, const zs_script *shader, zs_entry *entry, int *rank,
                         zs_error *error)
 {
     size_t routine_count = shader->module->routines.count, word_count = source->uniforms.defaults.count;

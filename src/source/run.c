@@ -71,7 +71,7 @@ zs_status zs_run_finish(zs_run *run, const zs_ref *outputs, size_t count, zs_fun
     return zs_graph_finish(run->graph, outputs, count, function, error);
 }
 
-zs_status zs_build_run(zs_build *build, const zs_shader *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_run(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
                        zs_function **function)
 {
     zs_status status;
@@ -117,7 +117,7 @@ static zs_status find_marks(zs_build *build, const zs_function *function, bool m
     return ZS_OK;
 }
 
-zs_status zs_build_function(zs_build *build, const zs_shader *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_function(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
                             zs_function **function)
 {
     for (;;) {

@@ -7,7 +7,7 @@
 
 // A function of the point, and where it stands.
 typedef struct zs_entry {
-    const zs_shader *shader; // NULL where there is none
+    const zs_script *shader; // NULL where there is none
     uint32_t routine;
     uint32_t setup;               // mainImage runs until it first calls this; or ZS_NO_ROUTINE
     uint32_t point, point_size;   // among the routine's flat arguments
@@ -17,7 +17,7 @@ typedef struct zs_entry {
 struct zs_source {
     zs_project *project;
     zs_function *model; // of a .vm, which has no shaders
-    zs_shader passes[ZS_MAX_PASSES], expressions[2];
+    zs_script passes[ZS_MAX_PASSES], expressions[2];
     zs_entry entries[2]; // for each zs_source_part
     const char *entry_name;
     zs_uniform_table uniforms;
@@ -44,7 +44,7 @@ typedef struct zs_build {
 
 typedef struct zs_run {
     zs_build *build;
-    const zs_shader *shader;
+    const zs_script *shader;
     zs_graph *graph;
     zs_machine machine;
     struct zs_texture *textures[ZS_CHANNELS + 1]; // the wanted ones
@@ -57,11 +57,11 @@ typedef zs_status zs_recipe_fn(zs_run *run, const void *user, zs_function **func
 // run.c
 
 // Runs the recipe with the shader's globals initialised.
-zs_status zs_build_run(zs_build *build, const zs_shader *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_run(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
                        zs_function **function);
 
 // The same, again until no channel that matters is only marked.
-zs_status zs_build_function(zs_build *build, const zs_shader *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_function(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
                             zs_function **function);
 
 // Calls mainImage for the pixel at ZS_INPUT_PIXEL.
@@ -87,7 +87,7 @@ void zs_texture_read_at(zs_machine *machine, const zs_texture_read *read, zs_ref
 zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *error);
 
 // Whether a routine's vec3 or vec2 parameter could be the point; if so, fills in all but the output.
-bool zs_entry_start(const zs_shader *shader, uint32_t routine, zs_entry *entry);
+bool zs_entry_start(const zs_script *shader, uint32_t routine, zs_entry *entry);
 
 // The kind of one of the scalars that `output` counts.
 zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output);
@@ -96,7 +96,7 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output);
 
 // Finds the function that a pass's mainImage marches rays through. `entry->shader` is NULL where there is
 // none; `rank` is higher for a surer find.
-zs_status zs_march_find(const zs_source *source, const zs_shader *shader, zs_entry *entry, int *rank,
+zs_status zs_march_find(const zs_source *source, const zs_script *shader, zs_entry *entry, int *rank,
                         zs_error *error);
 
 #endif

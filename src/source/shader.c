@@ -24,7 +24,7 @@ static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *v
     return zs_unit_compile(unit, &dialect, spirv, line, error);
 }
 
-static bool find_sites(zs_shader *shader, uint32_t caller)
+static bool find_sites(zs_script *shader, uint32_t caller)
 {
     const zs_module *module = shader->module;
     const zs_routine *routine = &module->routines.items[caller];
@@ -42,7 +42,7 @@ static bool find_sites(zs_shader *shader, uint32_t caller)
     return true;
 }
 
-static zs_status index_shader(zs_shader *shader, const zs_files *files, zs_error *error)
+static zs_status index_shader(zs_script *shader, const zs_files *files, zs_error *error)
 {
     zs_error what;
     zs_status status = zs_module_create(shader->spirv.words, shader->spirv.count, &shader->module, &what);
@@ -60,12 +60,12 @@ static zs_status index_shader(zs_shader *shader, const zs_files *files, zs_error
     return ZS_OK;
 }
 
-zs_status zs_shader_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_shader *shader, uint32_t *line, zs_error *error)
+zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
+                            zs_script *shader, uint32_t *line, zs_error *error)
 {
     zs_unit unit;
     zs_unit_read(&unit, project, pass, expression, error);
-    *shader = (zs_shader){.pass = pass};
+    *shader = (zs_script){.pass = pass};
     zs_status status = ZS_BAD_INPUT;
     for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
         status = compile(&unit, &project->passes[pass], versions[i], is_color, &shader->spirv, line, error);
@@ -73,19 +73,19 @@ zs_status zs_shader_compile(zs_project *project, size_t pass, const zs_file *exp
     if (status == ZS_OK)
         status = index_shader(shader, &project->files, error);
     if (status != ZS_OK)
-        zs_shader_free(shader);
+        zs_script_free(shader);
     return status;
 }
 
-void zs_shader_free(zs_shader *shader)
+void zs_script_free(zs_script *shader)
 {
     zs_module_destroy(shader->module);
     free(shader->spirv.words);
     free(shader->sites.items);
-    *shader = (zs_shader){0};
+    *shader = (zs_script){0};
 }
 
-uint8_t *zs_shader_reach(const zs_shader *shader, uint32_t from)
+uint8_t *zs_script_reach(const zs_script *shader, uint32_t from)
 {
     uint8_t *reached = calloc(shader->module->routines.count, 1);
     if (!reached || from == ZS_NO_ROUTINE)
@@ -105,9 +105,9 @@ uint8_t *zs_shader_reach(const zs_shader *shader, uint32_t from)
     return reached;
 }
 
-size_t zs_shader_weight(const zs_shader *shader, uint32_t routine)
+size_t zs_script_weight(const zs_script *shader, uint32_t routine)
 {
-    uint8_t *reached = zs_shader_reach(shader, routine);
+    uint8_t *reached = zs_script_reach(shader, routine);
     size_t weight = 0;
     for (size_t i = 0; i < shader->module->routines.count; i++)
         if (reached ? reached[i] : i == routine)

@@ -11,26 +11,26 @@ typedef struct zs_site {
     bool in_loop; // of the caller's own
 } zs_site;
 
-typedef struct zs_shader {
+typedef struct zs_script {
     size_t pass;
     zs_spirv spirv;
     zs_module *module;       // NULL where nothing is compiled
     uint32_t main_image;     // or ZS_NO_ROUTINE
     ZS_ARRAY(zs_site) sites; // in the order of the text
-} zs_shader;
+} zs_script;
 
 // `expression` may be NULL. On failure the shader is empty, and `line` is the line at fault, or 0.
-zs_status zs_shader_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_shader *shader, uint32_t *line, zs_error *error);
-void zs_shader_free(zs_shader *shader);
+zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
+                            zs_script *shader, uint32_t *line, zs_error *error);
+void zs_script_free(zs_script *shader);
 
 enum { ZS_REACHED = 1, ZS_REACHED_IN_LOOP = 2 };
 
 // A byte for each routine, which says how `from` leads to it. The caller frees them; NULL when memory runs
 // out.
-uint8_t *zs_shader_reach(const zs_shader *shader, uint32_t from);
+uint8_t *zs_script_reach(const zs_script *shader, uint32_t from);
 
 // The words of a routine and of all that it leads to.
-size_t zs_shader_weight(const zs_shader *shader, uint32_t routine);
+size_t zs_script_weight(const zs_script *shader, uint32_t routine);
 
 #endif

@@ -11,20 +11,20 @@ static zs_status compile_passes(zs_source *source, zs_error *error)
     for (size_t pass = 0; pass < source->project->pass_count; pass++)
         if (source->project->passes[pass].kind != ZS_PASS_CUBE)
             ZS_TRY(
-                zs_shader_compile(source->project, pass, NULL, false, &source->passes[pass], &line, error));
+                zs_script_compile(source->project, pass, NULL, false, &source->passes[pass], &line, error));
     return ZS_OK;
 }
 
 // mainImage sets the scene up for the heaviest of the functions that both it and the expression call.
-static zs_status start_expression(const zs_shader *shader, zs_source_part part, zs_entry *entry,
+static zs_status start_expression(const zs_script *shader, zs_source_part part, zs_entry *entry,
                                   zs_error *error)
 {
     uint32_t routine = zs_module_find(shader->module, ZS_EXPRESSION_NAME, 0);
     *entry = (zs_entry){shader, routine, ZS_NO_ROUTINE, 0, 3, 0, part == ZS_SOURCE_COLOR ? 3 : 1};
-    uint8_t *reached = zs_shader_reach(shader, shader->main_image), *used = zs_shader_reach(shader, routine);
+    uint8_t *reached = zs_script_reach(shader, shader->main_image), *used = zs_script_reach(shader, routine);
     size_t heaviest = 0;
     for (uint32_t i = 0; reached && used && i < shader->module->routines.count; i++) {
-        size_t weight = reached[i] && used[i] && i != shader->main_image ? zs_shader_weight(shader, i) : 0;
+        size_t weight = reached[i] && used[i] && i != shader->main_image ? zs_script_weight(shader, i) : 0;
         if (weight > heaviest) {
             heaviest = weight;
             entry->setup = i;
@@ -46,28 +46,28 @@ static zs_status compile_expression(zs_source *source, zs_source_part part, cons
     if (!text[strspn(text, " \t\r\n")])
         return zs_fail(error, ZS_BAD_INPUT, "%s: the expression is empty", name);
     ZS_TRY(zs_files_add(&project->files, name, text, strlen(text), &file, error));
-    zs_shader *kept = &source->expressions[part];
+    zs_script *kept = &source->expressions[part];
     zs_entry *entry = &source->entries[part];
     size_t last = project->pass_count - 1;
     for (size_t i = 0; i <= last && (!kept->module || entry->setup == ZS_NO_ROUTINE); i++) {
         size_t pass = i ? i - 1 : last;
         if (project->passes[pass].kind == ZS_PASS_CUBE)
             continue;
-        zs_shader shader;
+        zs_script shader;
         zs_entry found;
         uint32_t line;
         zs_status status =
-            zs_shader_compile(project, pass, file, part == ZS_SOURCE_COLOR, &shader, &line, i ? NULL : error);
+            zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &shader, &line, i ? NULL : error);
         if (status == ZS_BAD_INPUT)
             continue;
         if (status == ZS_OK)
             status = start_expression(&shader, part, &found, error);
         if (status != ZS_OK || (kept->module && found.setup == ZS_NO_ROUTINE)) {
-            zs_shader_free(&shader);
+            zs_script_free(&shader);
             ZS_TRY(status == ZS_OK ? ZS_OK : zs_fail_memory(error));
             continue;
         }
-        zs_shader_free(kept);
+        zs_script_free(kept);
         *kept = shader;
         *entry = found;
         entry->shader = kept;
@@ -84,7 +84,7 @@ static zs_status find_entry(zs_source *source, zs_error *error)
     return ZS_OK;
 }
 
-static zs_status add_uniforms(zs_source *source, const zs_shader *shaders, size_t count, zs_error *error)
+static zs_status add_uniforms(zs_source *source, const zs_script *shaders, size_t count, zs_error *error)
 {
     for (size_t i = 0; i < count; i++)
         if (shaders[i].module)
@@ -149,9 +149,9 @@ void zs_source_destroy(zs_source *source)
     if (!source)
         return;
     for (size_t i = 0; i < ZS_COUNT(source->passes); i++)
-        zs_shader_free(&source->passes[i]);
+        zs_script_free(&source->passes[i]);
     for (size_t i = 0; i < ZS_COUNT(source->expressions); i++)
-        zs_shader_free(&source->expressions[i]);
+        zs_script_free(&source->expressions[i]);
     zs_uniform_table_free(&source->uniforms);
     zs_function_destroy(source->model);
     zs_project_destroy(source->project);
