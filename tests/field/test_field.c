@@ -1,0 +1,100 @@
+#include "base/vector.h"
+#include "support/support.h"
+
+static void uniforms_time_and_level_change_the_value(void **state)
+{
+    (void)state;
+    zs_error error;
+    zs_field *field = compile_field("uniform vec2 size = vec2(1, 2); uniform int count = 2;\n"
+                                    "float map(vec3 p) { float d = p.x + iTime;\n"
+                                    "for (int i = 0; i < count; i++) d += size.y; return d; }",
+                                    NULL);
+    assert_near(value_at(field, 1, 0, 0), 5, 0);
+    assert_ok(zs_field_set_uniform(field, "size", (double[]){0, 10}, 2, &error));
+    assert_ok(zs_field_set_uniform(field, "count", (double[]){3}, 1, &error));
+    assert_ok(zs_field_set_time(field, 0.5, &error));
+    assert_ok(zs_field_set_level(field, 100, &error));
+    assert_near(value_at(field, 1, 0, 0), -68.5, 0);
+
+    assert_int_equal(zs_field_set_uniform(field, "sise", (double[]){1}, 1, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "size, count");
+    assert_int_equal(zs_field_set_uniform(field, "size", (double[]){1}, 1, &error), ZS_BAD_INPUT);
+    assert_int_equal(zs_field_set_uniform(field, "count", (double[]){1.5}, 1, &error), ZS_BAD_INPUT);
+    assert_int_equal(zs_field_set_uniform(field, "size", (double[]){7, NAN}, 2, &error), ZS_BAD_INPUT);
+    assert_ok(zs_field_set_time(field, 1.5, &error));
+    assert_near(value_at(field, 1, 0, 0), -67.5, 0);
+    zs_field_destroy(field);
+}
+
+static void ranges_hold_the_values(void **state)
+{
+    (void)state;
+    zs_error error;
+    zs_field *field = compile_field("", "sqrt(p.x) - 1.");
+    const zs_box boxes[] = {{{4, 0, 0}, {9, 1, 1}}, {{-1, 0, 0}, {4, 1, 1}}, {{-2, 0, 0}, {-1, 1, 1}}};
+    zs_range ranges[3];
+    assert_ok(zs_field_ranges(field, boxes, 3, ranges, &error));
+    assert_true(ranges[0].min == 1 && ranges[0].max == 2 && !ranges[0].maybe_nan);
+    assert_true(ranges[1].min == -1 && ranges[1].max == 1 && ranges[1].maybe_nan);
+    assert_true(ranges[2].min > ranges[2].max && ranges[2].maybe_nan);
+    zs_field_destroy(field);
+}
+
+enum { POINTS = 100003 };
+static float points[POINTS][3], results[2][POINTS][4];
+
+static zs_status gradients_with(const zs_context_options *options, float *out)
+{
+    zs_error error;
+    zs_context *context = NULL;
+    zs_field *field = NULL;
+    zs_field_options field_options = zs_field_defaults();
+    field_options.expression = "min(sin(9. * p.x) * log(p.y), length(p) - atan(p.z, p.x))";
+    assert_ok(zs_context_create(options, &context, &error));
+    assert_ok(zs_field_load(context, NULL, &field_options, &field, &error));
+    zs_status status = zs_field_gradients(field, points[0], POINTS, out, &error);
+    zs_field_destroy(field);
+    zs_context_destroy(context);
+    return status;
+}
+
+static void bits_do_not_depend_on_threads_or_back_end(void **state)
+{
+    (void)state;
+    uint64_t seed = 0;
+    for (size_t i = 0; i < POINTS; i++)
+        zs_random_point(&seed, &(zs_box){{-1, -1, -1}, {1, 1, 1}}, points[i]);
+    for (int variant = 0; variant < 6; variant++) {
+        zs_context_options options = {.threads = 1 + variant,
+                                      .device = ZS_DEVICE_CPU,
+                                      .simd = (zs_simd)(variant % 3),
+                                      .native = variant < 3 ? ZS_NATIVE_NEVER : ZS_NATIVE_AUTO};
+        assert_int_equal(gradients_with(&options, results[variant > 0][0]), ZS_OK);
+        assert_memory_equal(results[0], results[variant > 0], sizeof results[0]);
+    }
+}
+
+static bool stop_at_half(void *user, const char *stage, float fraction)
+{
+    assert_string_equal(stage, "evaluating");
+    *(float *)user = fraction;
+    return fraction < 0.5f;
+}
+
+static void progress_can_cancel(void **state)
+{
+    (void)state;
+    float reached = 0;
+    zs_context_options options = {
+        .threads = 1, .device = ZS_DEVICE_CPU, .progress = stop_at_half, .user = &reached};
+    assert_int_equal(gradients_with(&options, results[0][0]), ZS_CANCELLED);
+    assert_true(reached >= 0.5f);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(uniforms_time_and_level_change_the_value), cmocka_unit_test(ranges_hold_the_values),
+        cmocka_unit_test(bits_do_not_depend_on_threads_or_back_end), cmocka_unit_test(progress_can_cancel)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

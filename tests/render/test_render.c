@@ -1,0 +1,232 @@
+// Pictures against closed forms, on the CPU and on Vulkan.
+#include "base/vector.h"
+#include "support/support.h"
+
+#include <zeroset/render.h>
+
+enum { WIDTH = 150, HEIGHT = 100, PIXELS = WIDTH * HEIGHT };
+
+static const zs_box bounds = {{-1.5f, -1, -1}, {1.5f, 1, 1}};
+static float floats[PIXELS * 4], depths[PIXELS];
+static uint8_t rgba[PIXELS][4];
+
+static zs_render_options small(zs_render_mode mode, zs_view view)
+{
+    zs_render_options options = zs_render_defaults();
+    options.width = WIDTH;
+    options.height = HEIGHT;
+    options.mode = mode;
+    options.camera.view = view;
+    return options;
+}
+
+// Into `rgba` if lit, else into `floats`. The front view has the given bounds.
+static zs_render_report draw(zs_context *context, const char *expression, const char *color,
+                             const zs_render_options *options)
+{
+    zs_error error;
+    zs_field *field = NULL;
+    zs_render_report report;
+    zs_field_options field_options = zs_field_defaults();
+    field_options.expression = expression;
+    field_options.color = color;
+    assert_ok(zs_field_load(context, NULL, &field_options, &field, &error));
+    assert_ok(zs_field_set_bounds(field, options->camera.view == ZS_VIEW_FRONT ? &bounds : NULL, &error));
+    assert_ok(options->mode == ZS_RENDER_LIT ? zs_render(field, options, rgba[0], &report, &error)
+                                             : zs_render_floats(field, options, floats, &report, &error));
+    zs_field_destroy(field);
+    return report;
+}
+
+static zs_vec3 pixel_center(int pixel)
+{
+    int row = pixel / WIDTH;
+    return zs_vec3_make((pixel % WIDTH + 0.5) * 0.02 - 1.5, 1 - (row + 0.5) * 0.02, 0);
+}
+
+static void draw_front(zs_context *context, const char *expression)
+{
+    zs_render_options options = small(ZS_RENDER_NORMALS, ZS_VIEW_FRONT);
+    options.depth = depths;
+    draw(context, expression, NULL, &options);
+}
+
+// The second overestimates, the third jumps and has no gradient, and the last is NaN outside.
+static void any_field_gives_the_same_ball(void **state)
+{
+    static const char *const balls[] = {
+        "length(p - vec3(.4, .1, 0)) - .8", "50. * (length(p - vec3(.4, .1, 0)) - .8)",
+        "length(p - vec3(.4, .1, 0)) < .8 ? -1. : 1.", "-sqrt(.8 - length(p - vec3(.4, .1, 0)))"};
+    for (size_t ball = 0; ball < 4; ball++) {
+        draw_front(*state, balls[ball]);
+        for (int pixel = 0; pixel < PIXELS; pixel++) {
+            zs_vec3 at = zs_vec3_sub(pixel_center(pixel), zs_vec3_make(0.4, 0.1, 0));
+            double square = 0.64 - zs_vec3_dot(at, at);
+            if (square < -1e-4)
+                assert_true(isnan(depths[pixel]) && isnan(floats[3 * pixel]));
+            if (square < 0.1)
+                continue;
+            at.z = sqrt(square);
+            assert_near(depths[pixel], at.z, 2e-4);
+            assert_near(zs_vec3_dot(zs_vec3_load(floats + 3 * pixel), at) / 0.8, 1, 1e-3);
+        }
+    }
+}
+
+// Zero at the wall outside, and far below zero just within.
+static void a_wall_with_a_jump_behind_it_is_flat(void **state)
+{
+    draw_front(
+        *state,
+        "p.z > .3 * p.x ? length(p - vec3(1, 0, .3) * (p.x + .3 * p.z) / 1.09 - vec3(0, p.y, 0)) : -.4");
+    for (int pixel = 0; pixel < PIXELS; pixel++) {
+        assert_near(depths[pixel], 0.3 * pixel_center(pixel).x, 2e-4);
+        assert_near(floats[3 * pixel], -0.3 / sqrt(1.09), 2e-3);
+    }
+}
+
+static void a_wall_thinner_than_a_step_has_no_holes(void **state)
+{
+    draw_front(*state, "abs(p.z - .3 * p.x - .17 * p.y) - .0001");
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        assert_near(depths[pixel], 0.3 * pixel_center(pixel).x + 0.17 * pixel_center(pixel).y, 3e-4);
+}
+
+static void the_bounds_cap_the_solid(void **state)
+{
+    draw_front(*state, "p.y");
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        assert_true(pixel < PIXELS / 2 ? isnan(depths[pixel])
+                                       : fabs(depths[pixel] - 1) < 1e-4 && floats[3 * pixel + 2] > 0.999f);
+}
+
+static void masks_sample_pixel_centres(void **state)
+{
+    static const char *const discs[] = {"length(p.xy - vec2(.4, .1)) - .805",
+                                        "length(p - vec3(.4, .1, 0)) - .805"};
+    zs_render_options options = small(ZS_RENDER_MASK, ZS_VIEW_FRONT);
+    for (size_t disc = 0; disc < 2; disc++) {
+        draw(*state, discs[disc], NULL, &options);
+        for (int pixel = 0; pixel < PIXELS; pixel++)
+            assert_near(floats[pixel],
+                        zs_vec3_length(zs_vec3_sub(pixel_center(pixel), zs_vec3_make(0.4, 0.1, 0))) < 0.805,
+                        0);
+    }
+}
+
+static void each_view_looks_along_its_axis(void **state)
+{
+    static const struct {
+        zs_view view;
+        double depth;
+    } views[] = {{ZS_VIEW_SIDE, 11}, {ZS_VIEW_TOP, 21}, {ZS_VIEW_ISO, 35.641}};
+    for (size_t i = 0; i < 3; i++) {
+        zs_render_options options = small(ZS_RENDER_DEPTH, views[i].view);
+        draw(*state, "length(p - vec3(10, 20, 30)) - 1.", NULL, &options);
+        assert_near(floats[PIXELS / 2 + WIDTH / 2], views[i].depth, 2e-3);
+    }
+}
+
+static void a_lit_picture_is_framed_smooth_and_shadowed(void **state)
+{
+    zs_render_options options = small(ZS_RENDER_LIT, ZS_VIEW_ORBIT);
+    options.transparent = true;
+    draw(*state, "length(p - vec3(900, 0, 0)) - 1.", "vec3(0, 0, 1)", &options);
+    int solid = 0, rim = 0, shadow[2] = {0};
+    for (int pixel = 0; pixel < PIXELS; pixel++) {
+        const uint8_t *c = rgba[pixel];
+        bool blue = c[2] > c[0] + 40;
+        solid += blue && c[3] == 255;
+        rim += blue && c[3] < 230;
+        shadow[pixel % WIDTH > WIDTH / 2] += c[2] == 0 && c[3] > 30;
+        if (pixel < WIDTH || pixel % WIDTH == 0)
+            assert_int_equal(c[3], 0);
+    }
+    assert_in_range(solid, PIXELS / 8, PIXELS / 2);
+    assert_in_range(rim, 60, 300);
+    assert_true(shadow[1] > 100 && shadow[1] > 2 * shadow[0]);
+}
+
+static void a_room_is_seen_from_inside(void **state)
+{
+    zs_render_options options = small(ZS_RENDER_DEPTH, ZS_VIEW_ORBIT);
+    zs_render_report report = draw(*state, "3. - length(p)", NULL, &options);
+    assert_true(zs_vec3_length(zs_vec3_load(report.camera.eye)) < 1.5);
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        assert_true(floats[pixel] < 0);
+}
+
+static void pictures_do_not_depend_on_threads_or_back_end(void **state)
+{
+    (void)state;
+    zs_error error;
+    static uint8_t first[PIXELS][4];
+    zs_render_options options = small(ZS_RENDER_LIT, ZS_VIEW_ORBIT);
+    for (int variant = 0; variant < 3; variant++) {
+        zs_context *context = NULL;
+        zs_context_options settings = {
+            .threads = 1 + 2 * variant, .device = ZS_DEVICE_CPU, .simd = (zs_simd)(2 - variant)};
+        assert_ok(zs_context_create(&settings, &context, &error));
+        draw(context, "min(p.y, length(p) - 1. + .1 * sin(9. * p.x))", NULL, &options);
+        zs_context_destroy(context);
+        if (variant == 0)
+            memcpy(first, rgba, sizeof first);
+        assert_memory_equal(first, rgba, sizeof first);
+    }
+}
+
+static void bad_options_are_refused(void **state)
+{
+    (void)state;
+    zs_render_options options[5];
+    for (size_t i = 0; i < 5; i++)
+        options[i] = small(ZS_RENDER_LIT, ZS_VIEW_CAMERA);
+    assert_int_equal(zs_render_validate(&options[0], NULL), ZS_OK);
+    options[0].width = 0;
+    options[1].width = options[1].height = ZS_RENDER_MAX_SIDE;
+    options[2].samples = 17;
+    options[3].camera.fov = NAN;
+    options[4].camera.eye[2] = 0;
+    for (size_t i = 0; i < 5; i++)
+        assert_int_equal(zs_render_validate(&options[i], NULL), ZS_BAD_INPUT);
+}
+
+static int open_device(void **state, zs_device device)
+{
+    zs_context_options options = zs_context_defaults();
+    options.device = device;
+    return (int)zs_context_create(&options, (zs_context **)state, NULL);
+}
+
+static int open_cpu(void **state)
+{
+    return open_device(state, ZS_DEVICE_CPU);
+}
+
+static int open_gpu(void **state)
+{
+    return open_device(state, ZS_DEVICE_GPU);
+}
+
+static int close_device(void **state)
+{
+    zs_context_destroy(*state);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest on_each[] = {cmocka_unit_test(any_field_gives_the_same_ball),
+                                         cmocka_unit_test(a_wall_with_a_jump_behind_it_is_flat),
+                                         cmocka_unit_test(a_wall_thinner_than_a_step_has_no_holes),
+                                         cmocka_unit_test(the_bounds_cap_the_solid),
+                                         cmocka_unit_test(masks_sample_pixel_centres),
+                                         cmocka_unit_test(each_view_looks_along_its_axis),
+                                         cmocka_unit_test(a_lit_picture_is_framed_smooth_and_shadowed),
+                                         cmocka_unit_test(a_room_is_seen_from_inside)};
+    const struct CMUnitTest once[] = {cmocka_unit_test(pictures_do_not_depend_on_threads_or_back_end),
+                                      cmocka_unit_test(bad_options_are_refused)};
+    return cmocka_run_group_tests_name("CPU", on_each, open_cpu, close_device) +
+           cmocka_run_group_tests_name("Vulkan", on_each, open_gpu, close_device) +
+           cmocka_run_group_tests(once, NULL, NULL);
+}
