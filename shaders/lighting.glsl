@@ -57,15 +57,16 @@ vec3 zsSurfaceLight(ZsStudio studio, vec3 albedo, vec3 normal, vec3 view, float 
 {
     const vec3 warm = vec3(1., 0.94, 0.84), cool = vec3(0.72, 0.83, 1.);
     vec3 fill = normalize(studio.back * 0.5 - studio.key * vec3(1., -0.3, 1.));
-    vec3 ambient = mix(vec3(0.3, 0.28, 0.26), cool * 0.52, 0.5 + 0.5 * normal.y);
-    ambient += cool * 0.2 * max(dot(normal, fill), 0.) + studio.indoors * 0.5 * max(dot(normal, view), 0.);
+    vec3 ambient = mix(vec3(0.3, 0.27, 0.24), vec3(0.4, 0.41, 0.44), 0.5 + 0.5 * normal.y);
+    ambient *= 0.6 + 0.4 * albedo / max(max(albedo.r, albedo.g), max(albedo.b, 1e-3)); // it has bounced off the paint
+    ambient += 0.2 * max(dot(normal, fill), 0.) + studio.indoors * 0.5 * max(dot(normal, view), 0.);
     vec3 direct = warm * 1.35 * max(dot(normal, studio.key), 0.) * keyVisible * mix(open, 1., 0.6);
 
-    float edge = 1. - clamp(dot(normal, view), 0., 1.), fresnel = 0.03 + 0.6 * pow(edge, 5.);
+    float edge = 1. - clamp(dot(normal, view), 0., 1.), fresnel = 0.014 + 0.6 * pow(edge, 5.);
     vec3 mirrored = reflect(-view, normal);
     vec3 sheen = cool * fresnel * mix(0.35, 1.1, smoothstep(-0.2, 0.6, mirrored.y)) * open * open;
     vec3 glints = warm * 2.2 * zsHighlight(normal, studio.key, view, 0.2) * keyVisible +
-                  cool * 0.7 * zsHighlight(normal, fill, view, 0.3) * open;
+                  cool * 0.4 * zsHighlight(normal, fill, view, 0.16) * open;
     return albedo * (direct + ambient * open) + sheen + glints;
 }
 
@@ -99,7 +100,7 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
         return studio.transparent > 0. ? vec4(0., 0., 0., 1. - shadow.g) : vec4(backdrop * shadow, 1.);
     }
     bool onFloor = p.y < studio.floor + 0.002 * studio.radius;
-    vec3 paint = zsPaint(p, onFloor ? vec3(0.76, 0.76, 0.75) : vec3(0.93, 0.47, 0.25));
+    vec3 paint = zsPaint(p, onFloor ? vec3(0.76, 0.76, 0.75) : vec3(0.95, 0.48, 0.22));
     vec3 color = zsDevelop(zsSurfaceLight(studio, paint * paint, normal, view, keyVisible, open));
     float haze = studio.floor > -1e29 ? smoothstep(1., 6., length(p.xz - studio.center.xz) / studio.radius) : 0.;
     return mix(vec4(color, 1.), studio.transparent > 0. ? vec4(0.) : vec4(backdrop, 1.), haze);

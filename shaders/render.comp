@@ -53,13 +53,13 @@ vec4 bisect(Ray ray, vec4 bracket, int turns)
 // Where the field jumps across zero, its gradient is not the surface's normal. Three hits close together are.
 vec3 cliffNormal(Rays rays, vec2 pixel, float depth, bool wanted)
 {
-    float reach = 2. * (rays.step + depth * rays.growth);
+    float reach = 2. * (rays.step + length(rays.originU + rays.originV) + depth * length(rays.directionU));
     vec3 hits[3];
     ZS_ROLLED for (int i = 0; i < 3 && wanted; i++) {
-        Ray ray = rayAt(rays, pixel + 0.25 * vec2(i == 1, i == 2));
+        Ray ray = rayAt(rays, pixel + 0.125 * vec2(i == 1, i == 2));
         hits[0] = hits[1];
         hits[1] = hits[2];
-        hits[2] = pointOn(ray, bisect(ray, vec4(depth - reach, depth + reach, 0., 0.), 12).x);
+        hits[2] = pointOn(ray, bisect(ray, vec4(depth - reach, depth + reach, 0., 0.), 14).x);
     }
     vec3 normal = cross((hits[2] - hits[0]) / reach, (hits[1] - hits[0]) / reach);
     return normalize(dot(normal, normal) > 0. ? normal : -rayAt(rays, pixel).direction);
@@ -93,7 +93,7 @@ vec4 march(Rays rays, Ray ray)
             }
             values = vec3(values.yz, value);
             if (at > w && values.y + values.z < 1.05 * (values.x - values.y))
-                probe = mix(before, depth, values.y / (values.y + values.z));
+                probe = mix(before, depth, clamp(0.5 + 0.5 * (values.y - values.z) / (values.x - values.y), 0., 1.));
             before = depth;
             at += 1.;
         }
@@ -119,7 +119,10 @@ vec4 traceKernel(Rays rays, ZsStudio studio, vec2 size, vec2 pixel)
 vec4 shadeKernel(Rays rays, ZsStudio studio, vec2 size, vec2 pixel, vec4 hit)
 {
     Ray ray = rayAt(rays, pixel);
-    return zsShade(studio, (2. * pixel - size) / length(size), ray.origin, ray.direction, hit.x, hit.yzw);
+    vec4 color = zsShade(studio, (2. * pixel - size) / length(size), ray.origin, ray.direction, hit.x, hit.yzw);
+    // A pattern this short hides the bands of eight bits, and still compresses well.
+    float dither = fract(dot(floor(pixel), vec2(0.5, 0.25))) - 0.375;
+    return vec4(color.rgb + dither * (1. - studio.transparent) / 255., color.a);
 }
 
 vec4 litKernel(Rays rays, ZsStudio studio, vec2 size, vec2 pixel)

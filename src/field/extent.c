@@ -296,7 +296,7 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     extent->kind = fit_box(s, &extent->bounds);
     ZS_TRY(find_floor(s, extent, error));
     if (!extent->has_floor && endless_axes(s))
-        ZS_TRY(choose_box(s, zs_field_is_2d(field), &extent->bounds, error));
+        ZS_TRY(choose_box(s, zs_field_is_2d(field) && !extent->enclosed, &extent->bounds, error));
     if (!extent->has_floor)
         extent->floor =
             s->far_share > 0 ? extent->bounds.min[1] : fmaxf(s->found.min[1], extent->bounds.min[1]);

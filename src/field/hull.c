@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/vector.h"
 
-enum { SIDE = 4, SPLITS = 48, PASSES = 8, THINNESS = 256 };
+enum { SPLITS = 64, PASSES = 8, THINNESS = 2048 };
 
 typedef struct candidate {
     zs_box box;
@@ -31,10 +31,10 @@ typedef struct face_search {
     size_t open_count, split_count;
 } face_search;
 
-static float plane(const zs_box *box, int axis, int index)
+static float plane(const zs_box *box, int axis, int index, int parts)
 {
-    return index == SIDE ? box->max[axis]
-                         : box->min[axis] + (box->max[axis] - box->min[axis]) / SIDE * (float)index;
+    float size = box->max[axis] - box->min[axis];
+    return index == parts ? box->max[axis] : box->min[axis] + size / (float)parts * (float)index;
 }
 
 static void add_candidate(face_search *face, candidate made)
@@ -60,12 +60,15 @@ static candidate take_outermost(face_search *face)
 static zs_status split(face_search *face, const candidate *parent, zs_worker *worker, zs_error *error)
 {
     zs_boxes boxes;
-    for (int child = 0; child < ZS_BATCH; child++)
-        for (int axis = 0; axis < 3; axis++) {
-            int index = child >> 2 * axis & (SIDE - 1);
-            boxes.min[axis][child] = plane(&parent->box, axis, index);
-            boxes.max[axis][child] = plane(&parent->box, axis, index + 1);
+    // Thin slices find the face fastest, but turned shapes need small boxes, so the two take turns.
+    for (int axis = 0, stride = 1; axis < 3; axis++) {
+        int parts = parent->depth % 2 ? 4 : axis == face->axis ? 16 : 2;
+        for (int child = 0; child < ZS_BATCH; child++) {
+            boxes.min[axis][child] = plane(&parent->box, axis, child / stride % parts, parts);
+            boxes.max[axis][child] = plane(&parent->box, axis, child / stride % parts + 1, parts);
         }
+        stride *= parts;
+    }
     zs_verdict verdict;
     ZS_TRY(zs_program_bound(parent->program, worker, &boxes, ZS_KEEP_SIGN, &verdict, error));
     uint64_t kept = 0;

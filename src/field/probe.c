@@ -64,9 +64,11 @@ static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *sa
     for (size_t i = 0; i < *count; i++) {
         zs_vec3 at = zs_vec3_load(points[i].at), gradient = zs_vec3_load(samples[i].gradient);
         double value = samples[i].value, slope = zs_vec3_length(gradient);
-        double distance = value == 0 ? 0 : value / slope, precision = 1e-6 * zs_vec3_length(at) + 1e-7;
+        // Far along a rod or a floor, the coordinates across it are still precise.
+        double size = (fabs(at.x * gradient.x) + fabs(at.y * gradient.y) + fabs(at.z * gradient.z)) / slope;
+        double distance = value == 0 ? 0 : value / slope, precision = 1e-6 * fmax(size, 0.1);
         probe->saw_negative |= value < 0 && (distance < -precision || !isfinite(slope));
-        probe->saw_positive |= value > 0;
+        probe->saw_positive |= !(value <= 0);
         // Beside a pole the slope is so steep that any value looks near.
         if (fabs(distance) <= precision && fabs(value) <= 1e3 * precision) {
             if (!ZS_PUSH(probe->surface, points[i]))

@@ -69,8 +69,16 @@ ZS_VECTORIZED static void place_samples(const zs_tile *tile, const float *restri
     }
 }
 
-// A ray's finding is its first sample inside, and above that its first dip. In a dip, two neighbouring values
-// add up to less than the field falls over one step, so a wall thinner than a step may stand between them.
+// How much a ray's values change over the step next to that from sample k.
+static inline float fall_beside(const float *values, int k)
+{
+    return k ? values[(k - 1) * ZS_PACKET] - values[k * ZS_PACKET]
+             : values[2 * ZS_PACKET] - values[ZS_PACKET];
+}
+
+// A ray's finding is its first sample inside, and above that its deepest dip. In a dip, two neighbouring
+// values add up to less than the field falls over one step, so a wall thinner than a step may stand between
+// them.
 ZS_VECTORIZED static void scan_samples(batch *restrict in)
 {
     for (size_t n = 0; n < in->count; n++) {
@@ -79,10 +87,13 @@ ZS_VECTORIZED static void scan_samples(batch *restrict in)
 #pragma GCC unroll 1
         for (int i = 0; i < ZS_PACKET; i++) {
             int32_t hit = values[(SAMPLES - 1) * ZS_PACKET + i] < 0 ? SAMPLES - 1 : NO_HIT, dip = NO_HIT;
+            float deepest = INFINITY;
             for (int k = SAMPLES - 2; k >= 0; k--) {
                 float here = values[k * ZS_PACKET + i], next = values[(k + 1) * ZS_PACKET + i];
-                float fall = k ? values[(k - 1) * ZS_PACKET + i] - here : values[2 * ZS_PACKET + i] - next;
-                dip = here + next < 1.05f * fall ? k : dip;
+                bool deeper = (here + next < 1.05f * fall_beside(values + i, k)) & (here + next < deepest) &
+                              (next >= 0);
+                dip = deeper ? k : dip;
+                deepest = deeper ? here + next : deepest;
                 hit = here < 0 ? k : hit;
             }
             int32_t finding = hit | (dip + 1 < hit ? dip : NO_HIT) << HIT_BITS;
@@ -159,7 +170,8 @@ static zs_status sample_batch(const tracer *t, zs_program *program, int step, ba
             if (dip == NO_HIT)
                 continue;
             float outer = values[dip * ZS_PACKET],
-                  share = outer > 0 ? outer / (outer + values[(dip + 1) * ZS_PACKET]) : 0;
+                  share = 0.5f + 0.5f * (outer - values[(dip + 1) * ZS_PACKET]) / fall_beside(values, dip);
+            share = share > 0 ? ZS_MIN(share, 1) : 0;
             found.items[found.count++] =
                 (struct dip){ray, depths[dip], depths[dip] + (depths[dip + 1] - depths[dip]) * share, outer};
         }

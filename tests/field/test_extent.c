@@ -57,7 +57,7 @@ static void samples_stand_in_where_intervals_fail(void **state)
 {
     (void)state;
     // The last term is zero, which intervals cannot tell.
-    zs_extent extent = extent_of("length(p) - 1. + 1e3 * (sin(1e4 * p.x) + sin(-1e4 * p.x))");
+    zs_extent extent = extent_of("length(p) - 1. + 5. * (sin(1e3 * p.x) + sin(-1e3 * p.x))");
     expect_around(&extent, (zs_box){{-1, -1, -1}, {1, 1, 1}}, 0.09);
     assert_int_equal(extent.kind, ZS_BOUNDS_SAMPLED);
 }

@@ -17,7 +17,7 @@ static void uniforms_time_and_level_change_the_value(void **state)
     assert_near(value_at(field, 1, 0, 0), -68.5, 0);
 
     assert_int_equal(zs_field_set_uniform(field, "sise", (double[]){1}, 1, &error), ZS_BAD_INPUT);
-    assert_contains(error.message, "size, count");
+    assert_contains(error.message, "count, size");
     assert_int_equal(zs_field_set_uniform(field, "size", (double[]){1}, 1, &error), ZS_BAD_INPUT);
     assert_int_equal(zs_field_set_uniform(field, "count", (double[]){1.5}, 1, &error), ZS_BAD_INPUT);
     assert_int_equal(zs_field_set_uniform(field, "size", (double[]){7, NAN}, 2, &error), ZS_BAD_INPUT);
