@@ -87,9 +87,6 @@ static spelling spell(zs_op op)
     return BOTH("");
 }
 
-#define COUNT_OP(name, arity, type) +1 // NOLINT(bugprone-macro-parentheses)
-enum { OP_COUNT = ZS_OPS(COUNT_OP) };
-
 typedef struct writer {
     const zs_function *function;
     const zs_text_frame *frame;
@@ -243,7 +240,7 @@ static void write_node(writer *w, zs_ref ref)
 
 static void write_body(writer w)
 {
-    PRINT(&w, "\n{\n");
+    PRINT(&w, "\n{\n%s", w.frame->first_lines ? w.frame->first_lines : "");
     w.depth = 1;
     for (zs_ref ref = 0; ref < w.function->count; ref++)
         write_node(&w, ref);
@@ -254,7 +251,7 @@ static void write_body(writer w)
             PRINT(&w, "    return ");
         write_pattern(&w, "%a;\n", ZS_OP_COPY, &w.function->outputs[i]);
     }
-    PRINT(&w, "}\n");
+    PRINT(&w, "%s}\n", w.frame->last_lines ? w.frame->last_lines : "");
 }
 
 // Every composite that needs a helper takes floats.
@@ -293,7 +290,7 @@ static void write_table(const writer *w)
 }
 
 // Writes, once, each helper that the function needs, after those that the helper needs.
-static zs_status write_helpers(const writer *w, bool written[OP_COUNT], zs_error *error)
+static zs_status write_helpers(const writer *w, bool *written, zs_error *error)
 {
     for (zs_ref ref = 0; ref < w->function->count; ref++) {
         const zs_node *node = &w->function->nodes[ref];
@@ -335,8 +332,8 @@ zs_status zs_function_write(const zs_function *function, const zs_text_frame *fr
         return zs_fail_memory(error);
     locale_t host = uselocale(plain);
     writer w = {function, frame, stream, frame->dialect == ZS_DIALECT_C, 0};
-    bool written[OP_COUNT] = {0};
-    zs_status status = write_helpers(&w, written, error);
+    zs_text_helpers own = {0};
+    zs_status status = write_helpers(&w, (frame->helpers ? frame->helpers : &own)->written, error);
     if (status == ZS_OK) {
         PRINT(&w, "%s", frame->signature);
         write_body(w);

@@ -12,16 +12,24 @@ typedef enum zs_dialect {
     ZS_DIALECT_GLSL,
 } zs_dialect;
 
+// Which helpers a file has so far. Starts zeroed.
+typedef struct zs_text_helpers {
+    bool written[256]; // by operation
+} zs_text_helpers;
+
 // What surrounds the body. Every name that the body declares is `t` or `turns`, then digits.
 typedef struct zs_text_frame {
     zs_dialect dialect;
-    const char *prefix;    // not empty; starts the helpers' names, so each function in a file has its own
+    const char *prefix;    // not empty; starts the names of the helpers and the table
     const char *signature; // such as "float map(vec3 p)"
     // An expression for each input and each uniform word that the function reads, such as "p.x" or "radius".
     // A word that is read as an integer or a bool may be of any integer or bool type.
     const char *const *inputs, *const *uniforms;
     // Where each output goes, such as "result[1]"; or NULL, to return the first.
     const char *const *outputs;
+    const char *first_lines, *last_lines; // whole lines of the body; or NULL
+    // Lets functions with one prefix share their helpers, and their table if they have one; or NULL.
+    zs_text_helpers *helpers;
 } zs_text_frame;
 
 // Writes the helpers that the function needs, its table, and its definition. A loop ends after ZS_MAX_TURNS.
