@@ -38,12 +38,14 @@ float sdEquilateralTriangle(vec2 p, float r)
 /// a = vec2(-.9, -.5) in -1.2..1.2; b = vec2(1., -.2) in -1.2..1.2; c = vec2(-.3, .9) in -1.2..1.2
 float sdTriangle(vec2 p, vec2 a, vec2 b, vec2 c)
 {
-    bool clockwise = zsFrame(c - a, b - a).x > 0.;
-    vec2 second = clockwise ? c : b, third = clockwise ? b : c;
+    float clockwise = zsFrame(c - a, b - a).x;
+    vec2 second = clockwise > 0. ? c : b, third = clockwise > 0. ? b : c;
     vec2 edges = zsJoin(zsJoin(zsEdge(p, a, second), zsEdge(p, second, third)), zsEdge(p, third, a));
     // With the corners in one line, rounding alone would decide the side of the points beyond them.
     vec2 pastBox = max(min(min(a, b), c) - p, p - max(max(a, b), c));
-    return zsSigned(vec2(max(edges.x, max(pastBox.x, pastBox.y)), edges.y));
+    float side = max(edges.x, max(pastBox.x, pastBox.y));
+    // An edge of no length has no line to be on either side of.
+    return zsSigned(vec2(a == b || b == c || c == a ? 0. : side, edges.y));
 }
 
 /// The triangle with corners a, b and c, from z = -w to w.

@@ -17,8 +17,16 @@ float zsEllipsoid(vec3 q, vec3 radii)
     vec3 r = max(radii / largest, 1e-6), x = q / largest;
     float least = zsSort(r).x;
     vec3 gap = (r - least) * (r + least);
-    float u = zsSort(r * x - gap).z;
-    for (int i = 0; i < 7; i++) {
+    // At the rim of a thin shape u may have any order of magnitude, so bisection finds that first.
+    float u = zsSort(r * x - gap).z, above = length(r * x);
+    for (int i = 0; i < 5; i++) {
+        float middle = sqrt(u * above);
+        vec3 onSphere = r * x / (middle + gap);
+        bool below = dot(onSphere, onSphere) > 1.;
+        u = below ? middle : u;
+        above = below ? above : middle;
+    }
+    for (int i = 0; i < 3; i++) {
         vec3 inverse = 1. / (u + gap), onSphere = r * x * inverse;
         float squared = dot(onSphere, onSphere);
         u += max(sqrt(squared) - 1., 0.) * squared / dot(onSphere * onSphere, inverse);
@@ -153,7 +161,7 @@ float sdBezier(vec2 p, vec2 a, vec2 b, vec2 c)
     float k0 = dot(start, speed), k1 = dot(speed, speed) + 2. * dot(start, bend);
     float k2 = 3. * dot(speed, bend), k3 = 2. * dot(bend, bend);
     vec2 t = vec2(0, 1);
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 14; i++) {
         vec2 slope = k0 + t * (k1 + t * (k2 + t * k3)), rise = k1 + t * (2. * k2 + t * (3. * k3));
         t = clamp(t - slope / max(rise, 1e-7 * k3 + 1e-30), 0., 1.);
     }
