@@ -27,6 +27,7 @@ include(cmake/embed.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 include(cmake/command.cmake)
+include(cmake/shapes_header.cmake)
 
 if(ZEROSET_TESTS)
     enable_testing()

@@ -26,13 +26,16 @@ typedef struct cli_command {
     const char *name, *summary;
     const char *examples; // whole lines, for --help
     zs_status (*run)(cli_state *cli);
+    bool needs_no_field;
 } cli_command;
 
 // Every command, in the order of --help. cli/NAME.c defines cli_NAME_command.
 // clang-format off
 #define CLI_COMMANDS(X) \
     X(render) \
-    X(eval)
+    X(eval) \
+    X(export) \
+    X(shapes)
 
 // clang-format on
 

@@ -172,7 +172,7 @@ zs_status cli_parse(cli_state *cli, const cli_option *options)
     }
     cli->field_options.include_paths = cli->include_paths.items;
     cli->field_options.include_path_count = cli->include_paths.count;
-    if (status == ZS_OK && !cli->file && !cli->field_options.expression)
+    if (status == ZS_OK && !cli->file && !cli->field_options.expression && !cli->command->needs_no_field)
         return cli_fail(cli, "%s needs a FILE or -e EXPR; see zeroset %s --help", cli->command->name,
                         cli->command->name);
     return status;

@@ -3,7 +3,9 @@
 #define ZEROSET_ZEROSET_H
 
 #include <zeroset/check.h>
+#include <zeroset/catalog.h>
 #include <zeroset/core.h>
+#include <zeroset/export.h>
 #include <zeroset/field.h>
 #include <zeroset/files.h>
 #include <zeroset/plot.h>

@@ -64,8 +64,8 @@ static int compare_floats(const void *a, const void *b)
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-// Of the field in open space: 1 for a distance.
-static float median_slope(const samples *taken)
+// The slope that this share of open space stays below: 1 for a distance.
+static float slope_below(const samples *taken, double share)
 {
     float slopes[SAMPLES];
     size_t count = 0;
@@ -74,7 +74,7 @@ static float median_slope(const samples *taken)
         count += taken->results[i][0] > 0 && isnormal(slopes[count]);
     }
     qsort(slopes, count, sizeof *slopes, compare_floats);
-    return count ? slopes[count / 2] : 1;
+    return count ? slopes[(size_t)(share * (double)count)] : 1;
 }
 
 // Fits the upright cylinder around the box, so that the distance does not change as the camera goes round.
@@ -238,8 +238,9 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
     if (perspective)
         camera->view = ZS_VIEW_CAMERA;
     stage->level = extent->level;
+    stage->steep_slope = lit ? slope_below(&taken, 0.995) : 1;
     stage->studio = (zs_studio){.radius = (float)radius,
-                                .distance_scale = lit ? 1 / median_slope(&taken) : 1,
+                                .distance_scale = lit ? 1 / slope_below(&taken, 0.5) : 1,
                                 .indoors = extent->enclosed && perspective,
                                 .transparent = options->transparent};
     zs_vec3_store(zs_box_center(&subject), stage->studio.center);

@@ -31,6 +31,7 @@ typedef struct zs_stage {
     zs_rays rays;
     zs_studio studio; // its box, from `low` to `high`, is what cuts the solid
     float level;
+    float steep_slope;       // of a lit picture's field: nearly the steepest in open space
     zs_render_report report; // but for the device
 } zs_stage;
 
