@@ -150,7 +150,7 @@ zs_status zs_context_gpu(zs_context *context, zs_gpu **gpu, zs_error *error)
 {
     pthread_mutex_lock(&context->gpu_lock);
     *gpu = context->gpu;
-    zs_status status = *gpu ? ZS_OK : zs_gpu_open(gpu, error);
+    zs_status status = *gpu ? ZS_OK : zs_gpu_open(context->options.device == ZS_DEVICE_CPU, gpu, error);
     if (status == ZS_OK)
         context->gpu = *gpu;
     pthread_mutex_unlock(&context->gpu_lock);

@@ -33,12 +33,12 @@ struct zs_gpu {
     slot slots[2];
 };
 
-zs_status zs_gpu_open(zs_gpu **gpu, zs_error *error)
+zs_status zs_gpu_open(bool software, zs_gpu **gpu, zs_error *error)
 {
     *gpu = calloc(1, sizeof **gpu);
     if (!*gpu)
         return zs_fail_memory(error);
-    zs_status status = zs_vulkan_open(&(*gpu)->vk, error);
+    zs_status status = zs_vulkan_open(software, &(*gpu)->vk, error);
     if (status != ZS_OK) {
         free(*gpu);
         *gpu = NULL;

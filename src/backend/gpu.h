@@ -10,8 +10,9 @@ typedef struct zs_gpu zs_gpu;
 
 struct zs_source;
 
-// Takes the fastest device there is. ZS_DEVICE_ERROR where there is no loader or no device.
-zs_status zs_gpu_open(zs_gpu **gpu, zs_error *error);
+// Takes the fastest device there is, or with `software` one that is a CPU underneath. ZS_DEVICE_ERROR where
+// there is no loader or no such device.
+zs_status zs_gpu_open(bool software, zs_gpu **gpu, zs_error *error);
 void zs_gpu_close(zs_gpu *gpu);
 
 const char *zs_gpu_name(const zs_gpu *gpu);

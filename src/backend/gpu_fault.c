@@ -16,7 +16,8 @@ zs_status zs_fault_report(const zs_vulkan *vk, const uint32_t *faults, zs_locati
     if (at.file)
         (void)snprintf(place, sizeof place, at.line > 0 ? "%s:%d: " : "%s: ", at.file, at.line);
     if (faults[ZS_FAULT_ENDLESS])
-        return zs_fail(error, ZS_BAD_INPUT, "%sthe loop does not end within %d turns", place, ZS_MAX_TURNS);
+        return zs_fail(error, ZS_BAD_INPUT, "%sthis loop is still running after %d turns", place,
+                       ZS_MAX_TURNS);
     return zs_fail(error, ZS_DEVICE_ERROR,
                    "%sa loop is endless, or longer than this Vulkan driver allows: %s cut it short", place,
                    vk->properties.deviceName);

@@ -72,7 +72,7 @@ static int speed_rank(VkPhysicalDeviceType type)
                                                             : 2;
 }
 
-static zs_status choose_device(zs_vulkan *vk, zs_error *error)
+static zs_status choose_device(zs_vulkan *vk, bool software, zs_error *error)
 {
     VkPhysicalDevice devices[MAX_DEVICES];
     uint32_t count = MAX_DEVICES;
@@ -83,6 +83,8 @@ static zs_status choose_device(zs_vulkan *vk, zs_error *error)
         VkPhysicalDeviceProperties properties;
         uint32_t family;
         vk->GetPhysicalDeviceProperties(devices[i], &properties);
+        if (software && properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+            continue;
         if (properties.apiVersion >= VK_API_VERSION_1_1 && speed_rank(properties.deviceType) > best &&
             find_family(vk, devices[i], VK_QUEUE_COMPUTE_BIT, &family)) {
             best = speed_rank(properties.deviceType);
@@ -91,6 +93,9 @@ static zs_status choose_device(zs_vulkan *vk, zs_error *error)
             vk->queue_family = family;
         }
     }
+    if (!best && software)
+        return zs_fail(error, ZS_DEVICE_ERROR,
+                       "no Vulkan device runs on the CPU: install mesa-vulkan-drivers");
     if (!best)
         return zs_fail(error, ZS_DEVICE_ERROR, "no Vulkan device: " REMEDY);
     vk->has_blits =
@@ -153,12 +158,12 @@ static zs_status create_device(zs_vulkan *vk, zs_error *error)
     return ZS_OK;
 }
 
-zs_status zs_vulkan_open(zs_vulkan *vk, zs_error *error)
+zs_status zs_vulkan_open(bool software, zs_vulkan *vk, zs_error *error)
 {
     *vk = (zs_vulkan){.lock = PTHREAD_MUTEX_INITIALIZER};
     zs_status status = create_instance(vk, error);
     if (status == ZS_OK)
-        status = choose_device(vk, error);
+        status = choose_device(vk, software, error);
     if (status == ZS_OK)
         status = create_device(vk, error);
     if (status != ZS_OK)

@@ -93,8 +93,8 @@ typedef struct zs_vulkan {
     void *loader;
 } zs_vulkan;
 
-// Takes the fastest device there is. On failure there is nothing to close.
-zs_status zs_vulkan_open(zs_vulkan *vk, zs_error *error);
+// Chooses as zs_gpu_open() does. On failure there is nothing to close.
+zs_status zs_vulkan_open(bool software, zs_vulkan *vk, zs_error *error);
 void zs_vulkan_close(zs_vulkan *vk);
 
 // ZS_OK, or a message that says what failed: `doing` is such as "compile the shader".

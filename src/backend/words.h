@@ -3,12 +3,11 @@
 #define ZS_BACKEND_WORDS_H
 
 #include "base/memory.h"
+#include "source/spirv.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
-#include <spirv/unified1/spirv.h>
 #include <string.h>
 
-#define ZS_SPIRV_HEADER_WORDS 5
 #define ZS_SPIRV_BOUND_WORD 3 // in the header: one past the highest id
 
 // Starts empty when zeroed. Once memory has run out, `failed` is set and writing does nothing.
