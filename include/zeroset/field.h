@@ -46,6 +46,9 @@ ZS_API bool zs_field_is_2d(const zs_field *field);
 ZS_API zs_status zs_field_set_uniform(zs_field *field, const char *name, const double *values, size_t count,
                                       zs_error *error);
 
+// Whether the value or the colour can change with this uniform, such as iTime.
+ZS_API bool zs_field_reads_uniform(const zs_field *field, const char *name);
+
 // Sets iTime.
 ZS_API zs_status zs_field_set_time(zs_field *field, double seconds, zs_error *error);
 

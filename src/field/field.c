@@ -158,6 +158,26 @@ static zs_status find_uniform(const zs_field *field, const char *name, const zs_
                    zs_source_name(field->source), name, *names ? names : "none of its own");
 }
 
+static bool reads_word(const zs_function *function, uint32_t word)
+{
+    for (uint32_t i = 0; function && i < function->count; i++)
+        if (function->nodes[i].op == ZS_OP_UNIFORM && function->nodes[i].arg[0] == word)
+            return true;
+    return false;
+}
+
+bool zs_field_reads_uniform(const zs_field *field, const char *name)
+{
+    const zs_uniform *uniform = NULL;
+    if (find_uniform(field, name, &uniform, NULL) != ZS_OK)
+        return false;
+    for (uint32_t word = uniform->first_word; word < uniform->first_word + uniform->word_count; word++)
+        if (field->pinned[word] || reads_word(field->value.general, word) ||
+            reads_word(field->color.general, word))
+            return true;
+    return false;
+}
+
 static zs_status encode_scalar(const zs_uniform *uniform, double value, uint32_t *word, zs_error *error)
 {
     static const struct {
