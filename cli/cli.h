@@ -58,8 +58,12 @@ struct cli_state {
     zs_box bounds;
     bool json;
 
+    char *text; // of FILE, where cli_detect_shader() has read it: a pipe can be read only once
+    size_t text_size;
+
     zs_context *context;
     zs_field *field;
+    zs_shader *shader;
     zs_output *output;
     json_t *report;
     bool report_incomplete;
@@ -93,6 +97,12 @@ zs_status cli_compile_field(cli_state *cli, const zs_field_options *options, zs_
 
 // The same for `cli->field`, with `cli->field_options`. Reports the entry.
 zs_status cli_load_field(cli_state *cli);
+
+// Whether FILE has a mainImage and there is no -e, so that the default is to run it as a shader.
+zs_status cli_detect_shader(cli_state *cli, bool *found);
+
+// Loads FILE as a shader and applies --time and --set. The caller destroys it, unless it is `cli->shader`.
+zs_status cli_compile_shader(cli_state *cli, zs_shader **shader);
 
 // Passes each --set to `apply`, whose `target` is what the uniforms belong to.
 typedef zs_status cli_setting_fn(void *target, const char *name, const double *values, size_t count,

@@ -87,6 +87,8 @@ static void release(cli_state *cli)
 {
     zs_output_discard(cli->output);
     zs_field_destroy(cli->field);
+    zs_shader_destroy(cli->shader);
+    free(cli->text);
     cli_watch_context(NULL);
     zs_context_destroy(cli->context);
     json_decref(cli->report);

@@ -4,6 +4,8 @@
 
 typedef enum picture_format { FORMAT_PNG, FORMAT_NPY } picture_format;
 
+enum { MODE_SHADER = ZS_RENDER_MASK + 1 };
+
 static zs_status choose_view(cli_state *cli, int named_view, zs_camera *camera)
 {
     static const zs_view views[] = {ZS_VIEW_ORBIT, ZS_VIEW_FRONT, ZS_VIEW_TOP, ZS_VIEW_SIDE, ZS_VIEW_ISO};
@@ -52,14 +54,41 @@ static zs_status write_picture(cli_state *cli, const zs_render_options *options,
     return status;
 }
 
+static zs_status write_shader(cli_state *cli, const int size[2], picture_format format)
+{
+    static const char *const field_options[] = {"expr",        "view",    "yaw",   "pitch", "zoom",
+                                                "eye",         "target",  "up",    "fov",   "color",
+                                                "transparent", "samples", "level", "bounds"};
+    for (size_t i = 0; i < sizeof field_options / sizeof *field_options; i++)
+        if (cli_given(cli, field_options[i]))
+            return cli_fail(cli, "--%s does not apply to a shader's own picture; --mode lit draws its field",
+                            field_options[i]);
+    CLI_TRY(cli_compile_shader(cli, &cli->shader));
+    cli_report(cli, "size", json_pack("[ii]", size[0], size[1]));
+    cli_report(cli, "vulkan_device", cli_json_text(zs_shader_device(cli->shader)));
+    size_t shape[] = {(size_t)size[1], (size_t)size[0], 4};
+    void *pixels = malloc(shape[0] * shape[1] * shape[2] * (format == FORMAT_NPY ? sizeof(float) : 1));
+    if (!pixels)
+        return cli_fail_memory(cli);
+    zs_status status = format == FORMAT_NPY
+                           ? zs_shader_render_floats(cli->shader, size[0], size[1], pixels, &cli->error)
+                           : zs_shader_render(cli->shader, size[0], size[1], pixels, &cli->error);
+    if (status == ZS_OK)
+        status = format == FORMAT_NPY ? zs_npy_write(cli->output, pixels, shape, 3, &cli->error)
+                                      : zs_png_write(cli->output, pixels, size[0], size[1], &cli->error);
+    free(pixels);
+    return status;
+}
+
 static zs_status run(cli_state *cli)
 {
     zs_render_options options = zs_render_defaults();
     zs_camera *camera = &options.camera;
-    int size[2] = {options.width, options.height}, view = 0, chosen;
+    int size[2] = {options.width, options.height}, view = 0, mode = ZS_RENDER_LIT, chosen;
     const cli_option table[] = {
         CLI_SIZE("size", size, "in pixels"),
-        CLI_CHOICE("mode", "lit|depth|normals|mask", &options.mode, "what a pixel shows"),
+        CLI_CHOICE("mode", "lit|depth|normals|mask|shader", &mode,
+                   "default: shader for a file with a mainImage and no -e, else lit"),
         CLI_CHOICE("view", "orbit|front|top|side|iso", &view,
                    "orbit is in perspective, and the others are orthographic"),
         CLI_FLOAT("yaw", "DEGREES", &camera->yaw, "the orbit's angle about +y, from +z"),
@@ -76,18 +105,24 @@ static zs_status run(cli_state *cli)
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
+    bool is_shader = mode == MODE_SHADER;
+    options.mode = is_shader ? ZS_RENDER_LIT : (zs_render_mode)mode;
     options.width = size[0];
     options.height = size[1];
     CLI_TRY(choose_view(cli, view, camera));
     CLI_TRY(zs_render_validate(&options, &cli->error));
     CLI_TRY(cli_open_output(cli, "png|npy", &chosen));
+    if (!cli_given(cli, "mode"))
+        CLI_TRY(cli_detect_shader(cli, &is_shader));
+    if (is_shader)
+        return write_shader(cli, size, (picture_format)chosen);
     CLI_TRY(cli_load_field(cli));
     return write_picture(cli, &options, (picture_format)chosen);
 }
 
 const cli_command cli_render_command = {
     .name = "render",
-    .summary = "A picture of the solid",
+    .summary = "A picture of the solid, or a shader's own",
     .examples = "zeroset render prism.glsl -o prism.png\n"
                 "zeroset render -e 'length(p) - 1.' --color 'vec3(.9, .3, .2)' --transparent\n"
                 "zeroset render prism.glsl --mode depth --view front --size 512x512 -o depth.npy\n",

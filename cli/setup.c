@@ -106,7 +106,9 @@ static zs_status adjust_field(cli_state *cli, zs_field *field)
 zs_status cli_compile_field(cli_state *cli, const zs_field_options *options, zs_field **field)
 {
     CLI_TRY(cli_create_context(cli));
-    CLI_TRY(zs_field_load(cli->context, cli->file, options, field, &cli->error));
+    CLI_TRY(cli->text ? zs_field_compile(cli->context, cli->file, cli->text, cli->text_size, options, field,
+                                         &cli->error)
+                      : zs_field_load(cli->context, cli->file, options, field, &cli->error));
     zs_status status = adjust_field(cli, *field);
     if (status != ZS_OK) {
         zs_field_destroy(*field);

@@ -6,6 +6,12 @@
 #include <stdio.h>
 #include <zeroset/core.h>
 
+// An endless file such as /dev/zero is refused at this size.
+#define ZS_MAX_FILE_SIZE ((size_t)256 << 20)
+
+// The whole file, then a zero that `size` leaves out. The caller frees it.
+ZS_API zs_status zs_file_read(const char *path, char **bytes, size_t *size, zs_error *error);
+
 // A file that appears whole or not at all. A symbolic link is followed, and a file that is replaced keeps its
 // permissions. A pipe, a device or an open descriptor (/dev/stdout) is written in place.
 typedef struct zs_output zs_output;

@@ -3,13 +3,7 @@
 #define ZS_FORMATS_FILE_H
 
 #include <stdio.h>
-#include <zeroset/core.h>
-
-// An endless file such as /dev/zero is refused at this size.
-#define ZS_MAX_FILE_SIZE ((size_t)256 << 20)
-
-// The whole file, then a zero that `size` leaves out. The caller frees it.
-zs_status zs_file_read(const char *path, char **bytes, size_t *size, zs_error *error);
+#include <zeroset/files.h>
 
 // The caller closes the stream, also for standard input.
 zs_status zs_file_open(const char *path, FILE **stream, zs_error *error);

@@ -1,0 +1,153 @@
+#include "passes/code.h"
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "passes/shader.h"
+
+zs_status zs_code_index(const zs_spirv *spirv, zs_code *code, zs_error *error)
+{
+    *code = (zs_code){.first = spirv->words + ZS_SPIRV_HEADER_WORDS,
+                      .end = spirv->words + spirv->count,
+                      .bound = spirv->words[ZS_SPIRV_BOUND_WORD]};
+    code->definitions = calloc(code->bound, sizeof *code->definitions);
+    if (!code->definitions)
+        return zs_fail_memory(error);
+    ZS_EACH_INSTRUCTION (at, code) {
+        SpvOp op = zs_code_op(at);
+        if (op >= SpvOpTypeVoid && op <= SpvOpTypeFunction)
+            code->definitions[at[1]] = at;
+        else if (op == SpvOpConstant || op == SpvOpConstantComposite || op == SpvOpVariable ||
+                 op == SpvOpFunctionParameter || op == SpvOpAccessChain || op == SpvOpLoad)
+            code->definitions[at[2]] = at;
+    }
+    return ZS_OK;
+}
+
+const uint32_t *zs_code_next(const uint32_t *instruction)
+{
+    do
+        instruction += zs_word_count(instruction);
+    while (zs_code_op(instruction) == SpvOpLine);
+    return instruction;
+}
+
+uint32_t zs_code_function(const zs_code *code, const char *name)
+{
+    ZS_EACH_INSTRUCTION (at, code)
+        if (zs_code_op(at) == SpvOpName && strncmp((const char *)&at[2], name, strlen(name)) == 0)
+            return at[1];
+    return 0;
+}
+
+bool zs_code_number(const zs_code *code, uint32_t id, double *number)
+{
+    const uint32_t *constant = code->definitions[id];
+    if (zs_code_op(constant) != SpvOpConstant || zs_word_count(constant) != 4)
+        return false;
+    const uint32_t *type = code->definitions[constant[1]];
+    *number = zs_code_op(type) == SpvOpTypeFloat ? (double)zs_bits_float(constant[3])
+              : type[3]                          ? (double)(int32_t)constant[3]
+                                                 : (double)constant[3];
+    return true;
+}
+
+// Whether the instruction may change the scalar variable.
+static bool changes(const uint32_t *at, uint32_t variable)
+{
+    SpvOp op = zs_code_op(at);
+    if (op == SpvOpFunctionCall || op == SpvOpExtInst)
+        for (uint32_t i = op == SpvOpExtInst ? 5 : 4; i < zs_word_count(at); i++)
+            if (at[i] == variable)
+                return true;
+    return op == SpvOpStore && at[1] == variable;
+}
+
+// 1 where the test holds while a counter is below its limit, -1 where it is above, and 0 for other tests.
+static int direction_of(SpvOp test)
+{
+    bool rising = test == SpvOpSLessThan || test == SpvOpSLessThanEqual || test == SpvOpULessThan ||
+                  test == SpvOpULessThanEqual || test == SpvOpFOrdLessThan || test == SpvOpFOrdLessThanEqual;
+    bool falling = test == SpvOpSGreaterThan || test == SpvOpSGreaterThanEqual ||
+                   test == SpvOpFOrdGreaterThan || test == SpvOpFOrdGreaterThanEqual;
+    return rising - falling;
+}
+
+// Whether the continue block is just "counter += step".
+static bool find_step(const zs_code *code, const uint32_t *label, uint32_t counter, double *step)
+{
+    const uint32_t *load = zs_code_next(label);
+    if (zs_code_op(load) != SpvOpLoad || load[3] != counter)
+        return false;
+    const uint32_t *sum = zs_code_next(load), *store = zs_code_next(sum);
+    SpvOp op = zs_code_op(sum);
+    bool subtracts = op == SpvOpISub || op == SpvOpFSub;
+    if (!(subtracts || op == SpvOpIAdd || op == SpvOpFAdd) || sum[3] != load[2] ||
+        !zs_code_number(code, sum[4], step))
+        return false;
+    *step = subtracts ? -*step : *step;
+    return changes(store, counter) && store[2] == sum[2] && zs_code_op(zs_code_next(store)) == SpvOpBranch;
+}
+
+bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uint32_t *merge)
+{
+    const uint32_t *load = zs_code_next(zs_code_next(zs_code_next(merge))); // past a branch and a label
+    if (zs_code_op(load) != SpvOpLoad)
+        return false;
+    const uint32_t *test = zs_code_next(load), *variable = code->definitions[load[3]];
+    int direction = direction_of(zs_code_op(test));
+    double start = 0, limit, step;
+    if (!direction || test[3] != load[2] || !zs_code_number(code, test[4], &limit) ||
+        zs_code_op(variable) != SpvOpVariable || variable[3] != SpvStorageClassFunction)
+        return false;
+    const uint32_t *branch = zs_code_next(test), *at = entry;
+    if (zs_code_op(branch) != SpvOpBranchConditional || branch[1] != test[2] || branch[3] != merge[1])
+        return false;
+
+    bool started = false;
+    for (; at < merge; at += zs_word_count(at))
+        if (changes(at, load[3]))
+            started = zs_code_op(at) == SpvOpStore && zs_code_number(code, at[2], &start);
+    for (; zs_code_op(at) != SpvOpLabel || at[1] != merge[2]; at += zs_word_count(at))
+        if (zs_code_op(at) == SpvOpFunctionEnd || changes(at, load[3]))
+            return false;
+    // Far from zero, a float step is lost and an integer wraps.
+    return started && find_step(code, at, load[3], &step) && step * direction > 0 &&
+           fmax(fabs(start), fabs(limit)) < fmin(0x1p20 * fabs(step), 0x1p30) && fabs(step) < 0x1p30 &&
+           (limit - start) / step < ZS_SHORT_LOOP;
+}
+
+static unsigned channel_bit(const uint32_t variables[ZS_PASS_BINDINGS], uint32_t id)
+{
+    for (unsigned channel = 0; channel < ZS_CHANNELS; channel++)
+        if (variables[channel] == id)
+            return 1u << channel;
+    return 0;
+}
+
+// iChannelResolution is the first member of the uniforms.
+static unsigned resolutions_read(const zs_code *code, const uint32_t *chain)
+{
+    double index;
+    if (!zs_code_number(code, chain[4], &index) || index != 0)
+        return 0;
+    bool one = zs_word_count(chain) > 5 && zs_code_number(code, chain[5], &index);
+    return one ? 1u << (unsigned)index : (1u << ZS_CHANNELS) - 1;
+}
+
+zs_usage zs_code_usage(const zs_code *code)
+{
+    zs_usage usage = {.discards = zs_code_function(code, "zs_discard(") != 0};
+    uint32_t variables[ZS_PASS_BINDINGS] = {0};
+    ZS_EACH_INSTRUCTION (at, code) {
+        SpvOp op = zs_code_op(at);
+        if (op == SpvOpDecorate && at[2] == SpvDecorationBinding && at[3] < ZS_PASS_BINDINGS)
+            variables[at[3]] = at[1];
+        if (op == SpvOpLoad || op == SpvOpFunctionCall)
+            for (uint32_t i = 3; i < zs_word_count(at); i++)
+                usage.channels |= channel_bit(variables, at[i]);
+        if (op == SpvOpAccessChain && at[3] == variables[ZS_PASS_UNIFORMS])
+            usage.resolutions |= resolutions_read(code, at);
+        usage.uses_quads |= op == SpvOpGroupNonUniformQuadSwap;
+    }
+    return usage;
+}

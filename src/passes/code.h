@@ -1,0 +1,54 @@
+// Reading the SPIR-V that glslang makes of a pass: unoptimised, with names and lines.
+#ifndef ZS_PASSES_CODE_H
+#define ZS_PASSES_CODE_H
+
+#include "backend/words.h"
+#include "source/compiler.h"
+
+// A loop that surely turns no more often than this is left as it is.
+#define ZS_SHORT_LOOP 1024
+
+typedef struct zs_code {
+    const uint32_t *first, *end;  // the instructions
+    const uint32_t **definitions; // by id: of each type, constant, pointer and load
+    uint32_t bound;
+} zs_code;
+
+// `spirv` outlives the code. The caller frees `definitions`.
+zs_status zs_code_index(const zs_spirv *spirv, zs_code *code, zs_error *error);
+
+// Also of NULL.
+static inline SpvOp zs_code_op(const uint32_t *instruction)
+{
+    return instruction ? zs_opcode(instruction) : SpvOpNop;
+}
+
+#define ZS_EACH_INSTRUCTION(at, code)                                                                        \
+    for (const uint32_t *(at) = (code)->first; (at) < (code)->end; (at) += zs_word_count(at))
+
+// The next instruction that is no OpLine.
+const uint32_t *zs_code_next(const uint32_t *instruction);
+
+// The id of the function whose mangled name starts so, or 0.
+uint32_t zs_code_function(const zs_code *code, const char *name);
+
+// Whether `id` is a scalar constant, and its value.
+bool zs_code_number(const zs_code *code, uint32_t id, double *number);
+
+// Whether the loop with this OpLoopMerge counts from a constant to a constant in at most ZS_SHORT_LOOP turns.
+// `entry` is where the block that leads to its header starts.
+bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uint32_t *merge);
+
+// What a pass reads and does. Bit i of a mask is channel i.
+typedef struct zs_usage {
+    unsigned channels, resolutions;
+    bool discards, uses_quads;
+} zs_usage;
+
+zs_usage zs_code_usage(const zs_code *code);
+
+// The same code with Shadertoy's semantics where Vulkan leaves them open, and with its long loops counted.
+// The caller frees `patched->items`, also on failure.
+zs_status zs_code_patch(const zs_code *code, zs_words *patched, zs_error *error);
+
+#endif

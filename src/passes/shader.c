@@ -1,0 +1,240 @@
+// A shader's life and its uniforms.
+#include "passes/shader.h"
+
+#include "backend/context.h"
+#include "base/error.h"
+
+#include <float.h>
+#include <math.h>
+#include <zeroset/files.h>
+
+static zs_status read_project(const char *name, const char *text, size_t size,
+                              const zs_field_options *options, zs_project **project, zs_error *error)
+{
+    zs_field_options defaults = zs_field_defaults();
+    ZS_TRY(zs_project_create(name, text, size, options ? options : &defaults, project, error));
+    const char *entry = "mainImage";
+    bool found = false;
+    ZS_TRY(zs_compute_mentions(*project, (*project)->pass_count - 1, &entry, 1, &found, error));
+    if (!found)
+        return zs_fail(error, ZS_BAD_INPUT, "%s: there is no mainImage to run as a shader", name);
+    return ZS_OK;
+}
+
+bool zs_shader_detect(const char *name, const char *text, size_t size, const zs_field_options *options)
+{
+    zs_project *project = NULL;
+    bool found = read_project(name, text, size, options, &project, NULL) == ZS_OK;
+    zs_project_destroy(project);
+    return found;
+}
+
+// Takes in a pass, and all the Buffers that it reads.
+static zs_status require(zs_shader *shader, size_t pass, zs_error *error)
+{
+    zs_step *step = &shader->steps[pass];
+    if (step->code.count)
+        return ZS_OK;
+    ZS_TRY(zs_step_compile(shader, pass, NULL, &step->code, &step->usage, error));
+    ZS_TRY(zs_step_load_inputs(shader, pass, error));
+    for (size_t i = 0; i < ZS_CHANNELS; i++) {
+        const zs_channel *channel = &shader->project->passes[pass].channels[i];
+        if (zs_step_reads(shader, pass, i, ZS_CHANNEL_BUFFER)) {
+            shader->steps[channel->pass].mipmaps |= channel->filter == ZS_FILTER_MIPMAP;
+            ZS_TRY(require(shader, channel->pass, error));
+        }
+    }
+    return ZS_OK;
+}
+
+zs_status zs_shader_compile(zs_context *context, const char *name, const char *text, size_t size,
+                            const zs_field_options *options, zs_shader **shader, zs_error *error)
+{
+    zs_shader *made = calloc(1, sizeof *made);
+    *shader = NULL;
+    if (!made)
+        return zs_fail_memory(error);
+    made->pool = zs_context_pool(context);
+    made->keys_changed = true;
+    zs_gpu *gpu = NULL;
+    zs_status status = read_project(name, text, size, options, &made->project, error);
+    if (status == ZS_OK)
+        status = zs_context_gpu(context, &gpu, error);
+    if (status == ZS_OK) {
+        made->vk = zs_gpu_vulkan(gpu);
+        pthread_mutex_lock(&made->vk->lock);
+        status = require(made, made->project->pass_count - 1, error);
+        pthread_mutex_unlock(&made->vk->lock);
+    }
+    if (status == ZS_OK)
+        *shader = made;
+    else
+        zs_shader_destroy(made);
+    return status;
+}
+
+zs_status zs_shader_load(zs_context *context, const char *path, const zs_field_options *options,
+                         zs_shader **shader, zs_error *error)
+{
+    char *text;
+    size_t size;
+    *shader = NULL;
+    ZS_TRY(zs_file_read(path, &text, &size, error));
+    zs_status status = zs_shader_compile(context, path, text, size, options, shader, error);
+    free(text);
+    return status;
+}
+
+static void release_step(const zs_vulkan *vk, zs_step *step)
+{
+    free(step->code.items);
+    zs_pipeline_destroy(vk, &step->pipeline);
+    for (size_t i = 0; i < ZS_CHANNELS; i++) {
+        zs_image_destroy(vk, &step->inputs[i].image);
+        vk->DestroySampler(vk->device, step->inputs[i].sampler, NULL);
+    }
+    for (size_t i = 0; i < ZS_COUNT(step->targets); i++)
+        zs_image_destroy(vk, &step->targets[i]);
+}
+
+void zs_shader_destroy(zs_shader *shader)
+{
+    if (!shader)
+        return;
+    const zs_vulkan *vk = shader->vk;
+    if (vk) {
+        zs_batch_destroy(vk, &shader->batch);
+        for (size_t i = 0; i < ZS_MAX_PASSES; i++)
+            release_step(vk, &shader->steps[i]);
+        zs_buffer_destroy(vk, &shader->uniform_buffer);
+        zs_buffer_destroy(vk, &shader->faults);
+        zs_buffer_destroy(vk, &shader->piece);
+        zs_buffer_destroy(vk, &shader->host_piece);
+    }
+    for (size_t i = 0; i < shader->settings.count; i++)
+        free((void *)shader->settings.items[i].values);
+    free(shader->settings.items);
+    free(shader->canvas);
+    zs_project_destroy(shader->project);
+    free(shader);
+}
+
+const char *zs_shader_device(const zs_shader *shader)
+{
+    return shader->vk->properties.deviceName;
+}
+
+bool zs_shader_has_feedback(const zs_shader *shader)
+{
+    bool feedback = false;
+    for (size_t pass = 0; pass < shader->project->pass_count; pass++) {
+        feedback |= shader->steps[pass].usage.discards;
+        for (size_t i = 0; i < ZS_CHANNELS; i++)
+            feedback |= zs_step_reads(shader, pass, i, ZS_CHANNEL_BUFFER) &&
+                        shader->project->passes[pass].channels[i].pass >= pass;
+    }
+    return feedback;
+}
+
+// Compiles every pass with the present settings. Nothing changes unless all succeed.
+static zs_status recompile(zs_shader *shader, size_t setting, zs_error *error)
+{
+    zs_words codes[ZS_MAX_PASSES] = {0};
+    bool *used = calloc(shader->settings.count, sizeof *used);
+    zs_status status = used ? ZS_OK : zs_fail_memory(error);
+    for (size_t pass = 0; pass < shader->project->pass_count && status == ZS_OK; pass++)
+        if (shader->steps[pass].code.count)
+            status = zs_step_compile(shader, pass, used, &codes[pass], &(zs_usage){0}, error);
+    if (status == ZS_OK && !used[setting])
+        status = zs_fail(error, ZS_BAD_INPUT, "%s: there is no uniform '%s'", shader->project->name,
+                         shader->settings.items[setting].name);
+    for (size_t pass = 0; pass < ZS_MAX_PASSES; pass++) {
+        zs_step *step = &shader->steps[pass];
+        free(status == ZS_OK ? step->code.items : codes[pass].items);
+        if (status == ZS_OK) {
+            step->code = codes[pass];
+            zs_pipeline_destroy(shader->vk, &step->pipeline);
+        }
+    }
+    free(used);
+    return status;
+}
+
+static zs_status set_own_uniform(zs_shader *shader, const char *name, const double *values, size_t count,
+                                 zs_error *error)
+{
+    size_t index = 0, size = count * sizeof *values, known = shader->settings.count;
+    while (index < known && strcmp(shader->settings.items[index].name, name) != 0)
+        index++;
+    zs_setting before = index < known ? shader->settings.items[index] : (zs_setting){0};
+    if (before.values && before.count == count && memcmp(before.values, values, size) == 0)
+        return ZS_OK;
+    double *block = ZS_RESERVE(shader->settings, known + 1) ? malloc(size + strlen(name) + 1) : NULL;
+    if (!block)
+        return zs_fail_memory(error);
+    memcpy(block, values, size);
+    shader->settings.items[index] = (zs_setting){memcpy(block + count, name, strlen(name) + 1), block, count};
+    shader->settings.count += index == known;
+    zs_status status = recompile(shader, index, error);
+    free(status == ZS_OK ? (void *)before.values : block);
+    if (status != ZS_OK) {
+        shader->settings.items[index] = before;
+        shader->settings.count = known;
+    }
+    return status;
+}
+
+zs_status zs_shader_set_uniform(zs_shader *shader, const char *name, const double *values, size_t count,
+                                zs_error *error)
+{
+    zs_pass_uniforms *u = &shader->uniforms;
+    const struct {
+        const char *name;
+        float *floats;
+        size_t count, stride; // no stride for the integer
+    } built_in[] = {{"iTime", &u->time, 1, 1},
+                    {"iTimeDelta", &u->time_delta, 1, 1},
+                    {"iFrameRate", &u->frame_rate, 1, 1},
+                    {"iSampleRate", &u->sample_rate, 1, 1},
+                    {"iMouse", u->mouse, 4, 1},
+                    {"iDate", u->date, 4, 1},
+                    {"iChannelTime", (float *)u->channel_times, ZS_CHANNELS, 4},
+                    {"iFrame", NULL, 1, 0}};
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(values[i]) <= FLT_MAX))
+            return zs_fail(error, ZS_BAD_INPUT, "%s takes finite numbers", name);
+    if (strcmp(name, "iResolution") == 0 || strcmp(name, "iChannelResolution") == 0)
+        return zs_fail(error, ZS_BAD_INPUT, "%s follows the picture and its media, and cannot be set", name);
+    for (size_t i = 0; i < ZS_COUNT(built_in); i++) {
+        if (strcmp(built_in[i].name, name) != 0)
+            continue;
+        if (count != built_in[i].count)
+            return zs_fail(error, ZS_BAD_INPUT, "%s takes %zu number%s, not %zu", name, built_in[i].count,
+                           built_in[i].count > 1 ? "s" : "", count);
+        if (built_in[i].stride) {
+            for (size_t k = 0; k < count; k++)
+                built_in[i].floats[k * built_in[i].stride] = (float)values[k];
+        } else if (values[0] == floor(values[0]) && fabs(values[0]) <= INT32_MAX) {
+            u->frame = (int32_t)values[0];
+        } else {
+            return zs_fail(error, ZS_BAD_INPUT, "%s takes a whole number", name);
+        }
+        return ZS_OK;
+    }
+    return set_own_uniform(shader, name, values, count, error);
+}
+
+void zs_shader_set_key(zs_shader *shader, uint8_t code, bool down)
+{
+    if (down && !shader->keys[ZS_KEY_DOWN][code]) {
+        shader->keys[ZS_KEY_PRESSED][code] = true;
+        shader->keys[ZS_KEY_TOGGLED][code] ^= true;
+    }
+    shader->keys[ZS_KEY_DOWN][code] = down;
+    shader->keys_changed = true;
+}
+
+void zs_shader_rewind(zs_shader *shader)
+{
+    shader->width = shader->height = 0;
+}

@@ -1,0 +1,119 @@
+// Making one pass ready: its code and its inputs.
+#include "base/error.h"
+#include "embedded/pass_head.h"
+#include "graph/function.h"
+#include "passes/shader.h"
+
+static const char tail[] = "void main() { vec4 zs_colour = vec4(0); mainImage(zs_colour, zs_frag_coord.xy); "
+                           "zs_finish(zs_colour); }\n";
+
+// NULL when memory runs out.
+static char *write_head(const zs_vulkan *vk, const zs_pass *pass)
+{
+    static const char *const samplers[] = {
+        [ZS_SAMPLER_2D] = "sampler2D", [ZS_SAMPLER_CUBE] = "samplerCube", [ZS_SAMPLER_3D] = "sampler3D"};
+    const zs_channel *channels = pass->channels;
+    bool mipmaps = false;
+    for (int i = 0; i < ZS_CHANNELS; i++)
+        mipmaps |= channels[i].filter == ZS_FILTER_MIPMAP;
+    char *head;
+    int length =
+        asprintf(&head,
+                 "#version 430\n"
+                 "#define ZS_SAMPLER_0 %s\n#define ZS_SAMPLER_1 %s\n"
+                 "#define ZS_SAMPLER_2 %s\n#define ZS_SAMPLER_3 %s\n"
+                 "#define ZS_UNIFORMS %d\n#define ZS_TARGET %d\n#define ZS_FAULTS %d\n"
+                 "#define ZS_MAX_TURNS %d\n#define ZS_SHORT_LOOP %d\n"
+                 "#define ZS_IS_IMAGE %d\n#define ZS_MIPMAPS %d\n#define ZS_SOFTWARE %d\n%s",
+                 samplers[channels[0].type], samplers[channels[1].type], samplers[channels[2].type],
+                 samplers[channels[3].type], ZS_PASS_UNIFORMS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_MAX_TURNS,
+                 ZS_SHORT_LOOP, pass->kind == ZS_PASS_IMAGE, mipmaps, vk->software, zs_embedded_pass_head);
+    return length < 0 ? NULL : head;
+}
+
+zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_words *code, zs_usage *usage,
+                          zs_error *error)
+{
+    char *head = write_head(shader->vk, &shader->project->passes[pass]);
+    if (!head)
+        return zs_fail_memory(error);
+    zs_compute_frame frame = {head, tail, shader->settings.items, shader->settings.count, used};
+    zs_spirv spirv = {0};
+    zs_code plain = {0};
+    zs_status status = zs_compute_compile(shader->project, pass, &frame, &spirv, error);
+    if (status == ZS_OK)
+        status = zs_code_index(&spirv, &plain, error);
+    if (status == ZS_OK) {
+        *usage = zs_code_usage(&plain);
+        status = zs_code_patch(&plain, code, error);
+    }
+    free(plain.definitions);
+    free(spirv.words);
+    free(head);
+    if (status == ZS_OK && usage->uses_quads && !shader->vk->has_quads)
+        return zs_fail(error, ZS_DEVICE_ERROR,
+                       "%s has no quad operations, which derivatives and mipmaps need",
+                       shader->vk->properties.deviceName);
+    return status;
+}
+
+static zs_status fill_input(zs_shader *shader, const zs_channel *channel, const zs_media *media,
+                            zs_input *input, zs_error *error)
+{
+    zs_image_shape shape = {.type = channel->type,
+                            .format = channel->srgb ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
+                            .width = media->width,
+                            .height = media->height,
+                            .layers = media->layers,
+                            .mipmaps = channel->filter == ZS_FILTER_MIPMAP};
+    ZS_TRY(zs_image_create(shader->vk, &shader->batch, &shape, &input->image, error));
+    return media->texels ? zs_image_upload(shader->vk, &shader->batch, &input->image, media->texels, error)
+                         : ZS_OK;
+}
+
+static zs_status load_input(zs_shader *shader, size_t pass, size_t index, zs_error *error)
+{
+    const zs_channel *channel = &shader->project->passes[pass].channels[index];
+    zs_step *step = &shader->steps[pass];
+    zs_input *input = &step->inputs[index];
+    bool wanted = (step->usage.channels | step->usage.resolutions) >> index & 1;
+    ZS_TRY(zs_sampler_create(shader->vk, channel, &input->sampler, error));
+    if (!wanted || channel->kind == ZS_CHANNEL_NONE || channel->kind == ZS_CHANNEL_BUFFER) {
+        uint8_t black[6][4] = {0};
+        for (int face = 0; face < 6; face++)
+            black[face][3] = 255;
+        return fill_input(shader, channel,
+                          &(zs_media){*black, 1, 1, channel->type == ZS_SAMPLER_CUBE ? 6 : 1}, input, error);
+    }
+    zs_media media = {NULL, ZS_KEYS, ZS_KEY_ROWS, 1};
+    if (channel->kind != ZS_CHANNEL_KEYBOARD)
+        ZS_TRY(zs_media_load(shader->project, pass, index, &media, error));
+    input->resolution[0] = (float)media.width;
+    input->resolution[1] = (float)media.height;
+    input->resolution[2] = channel->type == ZS_SAMPLER_3D ? (float)media.layers : 1;
+    zs_status status = fill_input(shader, channel, &media, input, error);
+    free(media.texels);
+    return status;
+}
+
+zs_status zs_step_load_inputs(zs_shader *shader, size_t pass, zs_error *error)
+{
+    for (size_t i = 0; i < ZS_CHANNELS; i++)
+        ZS_TRY(load_input(shader, pass, i, error));
+    return ZS_OK;
+}
+
+zs_status zs_step_upload_keys(zs_shader *shader, size_t pass, zs_error *error)
+{
+    uint8_t texels[ZS_KEY_ROWS][ZS_KEYS][4] = {0};
+    for (int row = 0; row < ZS_KEY_ROWS; row++)
+        for (int key = 0; key < ZS_KEYS; key++) {
+            texels[row][key][0] = shader->keys[row][key] ? 255 : 0;
+            texels[row][key][3] = 255;
+        }
+    for (size_t i = 0; i < ZS_CHANNELS; i++)
+        if (zs_step_reads(shader, pass, i, ZS_CHANNEL_KEYBOARD))
+            ZS_TRY(zs_image_upload(shader->vk, &shader->batch, &shader->steps[pass].inputs[i].image,
+                                   (uint8_t *)texels, error));
+    return ZS_OK;
+}

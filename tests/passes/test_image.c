@@ -1,0 +1,181 @@
+// One pass: its pixels, its uniforms, and what its GLSL means.
+#include "passes/shaders.h"
+
+#include <string.h>
+
+static zs_error error;
+
+// Large enough for pieces of both kinds, and with sides that are no multiple of a group's.
+static void every_pixel_is_in_its_place(void **state)
+{
+    (void)state;
+    enum { WIDTH = 1003, HEIGHT = 301 };
+    static float pixels[HEIGHT][WIDTH][4];
+    zs_shader *shader =
+        compile_shader(MAIN("o = vec4(f.x, gl_FragCoord.y, dFdx(f.x * f.y) + dFdy(3. * f.y), 0);"));
+    for (int frame = 0; frame < 2; frame++) {
+        memset(pixels, 0, sizeof pixels);
+        assert_ok(zs_shader_render_floats(shader, WIDTH, HEIGHT, (float *)pixels, &error));
+        for (int row = 0; row < HEIGHT; row++)
+            for (int x = 0; x < WIDTH; x++) {
+                float y = (float)(HEIGHT - row) - 0.5f, wanted[4] = {(float)x + 0.5f, y, y + 3, 1};
+                assert_memory_equal(pixels[row][x], wanted, sizeof wanted);
+            }
+    }
+    zs_shader_destroy(shader);
+}
+
+static void bytes_are_clamped_and_opaque(void **state)
+{
+    (void)state;
+    uint8_t rgba[8];
+    zs_shader *shader =
+        compile_shader(MAIN("o = f.x < 1. ? vec4(.2, 7, -1, 0) : vec4(sqrt(iTime - 1.), .6, 0, .5);"));
+    assert_ok(zs_shader_render(shader, 2, 1, rgba, &error));
+    assert_memory_equal(rgba, ((uint8_t[]){51, 255, 0, 255, 0, 153, 0, 255}), sizeof rgba);
+    assert_int_equal(zs_shader_render(shader, 0, 1, rgba, &error), ZS_BAD_INPUT);
+    assert_int_equal(zs_shader_render(shader, 30000, 30000, rgba, &error), ZS_BAD_INPUT);
+    zs_shader_destroy(shader);
+}
+
+// iTime is zero, which no compiler knows.
+static void glsl_means_what_it_does_on_the_site(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        float rgb[3];
+    } cases[] = {
+        {MAIN("float n = sqrt(iTime - 1.); o.rgb = vec3(min(n, 2.), max(3., n), clamp(n, 4., 5.));"),
+         {2, 3, 4}},
+        {MAIN("o.rg = pow(vec2(iTime - 2.), vec2(3, -2)); o.b = pow(iTime - 3., 0.);"), {-8, 0.25f, 1}},
+        {MAIN("o.rg = pow(vec2(iTime + 4.), vec2(.5, 2)); o.b = pow(iTime + 4., iTime + 1.5);"), {2, 16, 8}},
+        {"struct S { int n; float a[3]; };" MAIN("S s = S(0, float[](1., 2., 3.)); int far = iFrame + 100000;"
+                                                 "s.a[-far] = 7.; vec3 v = vec3(4, 5, 6);"
+                                                 "o.rgb = vec3(s.a[far], s.a[0], v[far]);"),
+         {3, 7, 6}},
+        {"float g; float lacking(float x) { if (x > 1.) return x; }" MAIN(
+             "vec2 v; o.rgb = vec3(g, v.y, lacking(iTime)) + 1.;"),
+         {1, 1, 1}},
+        {"float up(float x) { for (;;) { if (x > 4.) return x; x++; } }" MAIN(
+             "o.r = up(iTime); do o.g++; while (o.g < 3. && up(o.g) > 0.);"
+             "for (int i = iFrame; i < 3; i++) for (int k = 0; k < 2000; k++) o.b++;"),
+         {5, 3, 6000}},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        zs_shader *shader = compile_shader(cases[i].text);
+        assert_pixel(shader, cases[i].rgb[0], cases[i].rgb[1], cases[i].rgb[2]);
+        zs_shader_destroy(shader);
+    }
+}
+
+static void set(zs_shader *shader, const char *name, size_t count, const double *values)
+{
+    assert_ok(zs_shader_set_uniform(shader, name, values, count, &error));
+}
+
+static void each_uniform_arrives(void **state)
+{
+    (void)state;
+    zs_shader *shader = compile_shader("uniform vec2 own = vec2(1, 2);" MAIN(
+        "o.r = iTime + 10. * iTimeDelta + 100. * iFrameRate + 1e3 * iSampleRate;"
+        "o.g = float(iFrame) + 10. * iMouse.w + 100. * iDate.y + 1e3 * iChannelTime[2];"
+        "o.b = own.y + 10. * iResolution.z;"));
+    assert_pixel(shader, 0, 0, 12);
+    static const char *const scalars[] = {"iTime", "iTimeDelta", "iFrameRate", "iSampleRate", "iFrame"};
+    for (int i = 0; i < 5; i++)
+        set(shader, scalars[i], 1, (double[]){i + 1});
+    set(shader, "iMouse", 4, (double[]){0, 0, 0, 6});
+    set(shader, "iDate", 4, (double[]){0, 7, 0, 0});
+    set(shader, "iChannelTime", 4, (double[]){0, 0, 8, 0});
+    set(shader, "own", 2, (double[]){0, 8});
+    set(shader, "own", 2, (double[]){0, 9});
+    assert_pixel(shader, 4321, 8765, 19);
+
+    static const char *const refused[] = {"own", "other", "iMouse", "iFrame", "iResolution"};
+    for (int i = 0; i < 5; i++) {
+        assert_int_equal(zs_shader_set_uniform(shader, refused[i], (double[]){0.5}, 1, &error), ZS_BAD_INPUT);
+        assert_contains(error.message, refused[i]);
+    }
+    assert_pixel(shader, 4321, 8765, 19);
+    zs_shader_destroy(shader);
+}
+
+static void a_discarded_pixel_keeps_its_colour(void **state)
+{
+    (void)state;
+    zs_shader *shader = compile_shader(MAIN("o = vec4(iTime); while (iTime != 1.) discard;"));
+    assert_true(zs_shader_has_feedback(shader));
+    assert_pixel(shader, 0, 0, 0);
+    set(shader, "iTime", 1, (double[]){1});
+    assert_ok(zs_shader_render(shader, 1, 1, NULL, &error));
+    set(shader, "iTime", 1, (double[]){2});
+    uint8_t rgba[4];
+    assert_ok(zs_shader_render(shader, 1, 1, rgba, &error));
+    assert_memory_equal(rgba, ((uint8_t[]){255, 255, 255, 255}), sizeof rgba);
+    zs_shader_rewind(shader);
+    assert_pixel(shader, 0, 0, 0);
+    zs_shader_destroy(shader);
+}
+
+// All but the first look like loops that count.
+static void an_endless_loop_names_its_line(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        MAIN("\n\nfor (;;) o.r++;"),
+        MAIN("\n\nfor (int i = 0; i < 9; i++) { o.r++; i -= iFrame + 1; }"),
+        "void back(inout int i) { i = iFrame; }" MAIN("\n\nfor (int i = 0; i < 9; i++) { o.r++; back(i); }"),
+        MAIN("\n\nfor (float x = 1e9; x < 1.0000001e9; x++) o.r++;"),
+        MAIN("for (int k = 0; k < 900; k++)\n\nfor (float x = 0.; x < 9.; x--) o.r++;"),
+    };
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        uint8_t rgba[4];
+        zs_shader *shader = compile_shader(texts[i]);
+        assert_int_not_equal(zs_shader_render(shader, 1, 1, rgba, &error), ZS_OK);
+        assert_contains(error.message, "scene.glsl:3: ");
+        assert_contains(error.message, "loop");
+        zs_shader_destroy(shader);
+    }
+}
+
+static void many_short_loops_are_right_or_an_error(void **state)
+{
+    (void)state;
+    float pixel[4];
+    zs_shader *shader = compile_shader(
+        MAIN("for (int i = 0; i < 500; i++) for (int k = 0; k < 500; k++) o.r += iTime + 1.;"));
+    if (zs_shader_render_floats(shader, 1, 1, pixel, &error) == ZS_OK)
+        assert_near(pixel[0], 250000, 0);
+    else
+        assert_contains(error.message, "cut it short");
+    zs_shader_destroy(shader);
+}
+
+static void faulty_sources_are_named(void **state)
+{
+    (void)state;
+    zs_shader *shader;
+    assert_int_equal(try_shader(MAIN("\no = lenght(f);"), &shader, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "scene.glsl:2");
+    const char *field = "// mainImage\nfloat map(vec3 p) { return p.x; }", *whole = MAIN("");
+    assert_int_equal(try_shader(field, &shader, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "no mainImage");
+    assert_false(zs_shader_detect("scene.glsl", field, strlen(field), NULL));
+    assert_true(zs_shader_detect("scene.glsl", whole, strlen(whole), NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_pixel_is_in_its_place),
+        cmocka_unit_test(bytes_are_clamped_and_opaque),
+        cmocka_unit_test(glsl_means_what_it_does_on_the_site),
+        cmocka_unit_test(each_uniform_arrives),
+        cmocka_unit_test(a_discarded_pixel_keeps_its_colour),
+        cmocka_unit_test(an_endless_loop_names_its_line),
+        cmocka_unit_test(many_short_loops_are_right_or_an_error),
+        cmocka_unit_test(faulty_sources_are_named),
+    };
+    return cmocka_run_group_tests(tests, shaders_enter, shaders_leave);
+}
