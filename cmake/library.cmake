@@ -38,6 +38,4 @@ add_custom_command(OUTPUT ${shape_text} COMMAND ${CMAKE_COMMAND} -E cat ${shape_
 zeroset_embed(shapes ${shape_text})
 zeroset_embed(lighting shaders/lighting.glsl)
 zeroset_embed(shadertoy shaders/shadertoy.glsl)
-
-
 zeroset_embed(pass_head src/passes/head.glsl)

@@ -179,3 +179,18 @@ void zs_unit_preprocess(zs_unit *unit, const zs_file *file)
         read_text(unit, NULL, predefined, 0);
     read_text(unit, file, file->text, 0);
 }
+
+void zs_unit_complete(zs_unit *unit)
+{
+    for (size_t i = 0; i < unit->tokens.count; i++)
+        if (zs_is(&unit->tokens.items[i], "mainImage"))
+            return;
+    // The empty macro keeps the name from its bracket, so that it is not expanded.
+    read_text(
+        unit, NULL,
+        "#ifdef mainImage\n"
+        "#define ZS_APART\n"
+        "void mainImage ZS_APART (out vec4 fragColor, vec2 fragCoord) { mainImage(fragColor, fragCoord); }\n"
+        "#endif\n",
+        0);
+}

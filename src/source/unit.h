@@ -130,6 +130,9 @@ bool zs_condition_holds(zs_unit *unit, uint32_t line, const zs_token *first, con
 // Appends a file's active tokens to the unit's own. The first call defines the site's macros.
 void zs_unit_preprocess(zs_unit *unit, const zs_file *file);
 
+// Where mainImage is a macro and no function, appends the function that expands it.
+void zs_unit_complete(zs_unit *unit);
+
 // outline.c
 
 // Finishes the tokens, splits them into items, and sets the flags of their words. Where the source includes

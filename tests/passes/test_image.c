@@ -57,6 +57,7 @@ static void glsl_means_what_it_does_on_the_site(void **state)
         {"float g; float lacking(float x) { if (x > 1.) return x; }" MAIN(
              "vec2 v; o.rgb = vec3(g, v.y, lacking(iTime)) + 1.;"),
          {1, 1, 1}},
+        {"#define mainImage(O, U) O.rg = 4. * U", {2, 2, 0}},
         {"float up(float x) { for (;;) { if (x > 4.) return x; x++; } }" MAIN(
              "o.r = up(iTime); do o.g++; while (o.g < 3. && up(o.g) > 0.);"
              "for (int i = iFrame; i < 3; i++) for (int k = 0; k < 2000; k++) o.b++;"),
