@@ -180,9 +180,10 @@ void zs_unit_preprocess(zs_unit *unit, const zs_file *file)
     read_text(unit, file, file->text, 0);
 }
 
-void zs_unit_complete(zs_unit *unit)
+void zs_unit_complete(zs_unit *unit, const zs_file *file)
 {
-    for (size_t i = 0; i < unit->tokens.count; i++)
+    size_t count = unit->tokens.count;
+    for (size_t i = 0; i < count; i++)
         if (zs_is(&unit->tokens.items[i], "mainImage"))
             return;
     // The empty macro keeps the name from its bracket, so that it is not expanded.
@@ -193,4 +194,6 @@ void zs_unit_complete(zs_unit *unit)
         "void mainImage ZS_APART (out vec4 fragColor, vec2 fragCoord) { mainImage(fragColor, fragCoord); }\n"
         "#endif\n",
         0);
+    for (size_t i = count; i < unit->tokens.count; i++)
+        unit->tokens.items[i].line = file->first_line;
 }

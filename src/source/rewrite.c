@@ -24,7 +24,7 @@ void zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file
     if (project->common)
         zs_unit_preprocess(unit, project->common);
     zs_unit_preprocess(unit, project->passes[pass].file);
-    zs_unit_complete(unit);
+    zs_unit_complete(unit, project->passes[pass].file);
     zs_unit_outline(unit, expression);
 }
 

@@ -131,7 +131,7 @@ bool zs_condition_holds(zs_unit *unit, uint32_t line, const zs_token *first, con
 void zs_unit_preprocess(zs_unit *unit, const zs_file *file);
 
 // Where mainImage is a macro and no function, appends the function that expands it.
-void zs_unit_complete(zs_unit *unit);
+void zs_unit_complete(zs_unit *unit, const zs_file *file);
 
 // outline.c
 
