@@ -101,21 +101,6 @@ static zs_function *duplicate(const zs_function *function)
     return copy;
 }
 
-static zs_status upload_table(zs_gpu *gpu, const zs_table *table, zs_buffer *buffer, zs_error *error)
-{
-    const zs_vulkan *vk = &gpu->vk;
-    zs_batch *batch = &gpu->slots[0].batch;
-    size_t size = table ? table->count * sizeof *table->words : 0;
-    if (size > vk->properties.limits.maxStorageBufferRange)
-        return zs_fail(error, ZS_DEVICE_ERROR, "the field's arrays and textures are too large for this GPU");
-    ZS_TRY(zs_buffer_reserve(vk, buffer, ZS_MEMORY_DEVICE, size, error));
-    if (size == 0)
-        return ZS_OK;
-    ZS_TRY(zs_batch_begin(vk, batch, error));
-    zs_batch_update(vk, batch, buffer, table->words, size);
-    return zs_batch_finish(vk, batch, error);
-}
-
 static zs_status compile(zs_gpu *gpu, const zs_function *function, kernel *entry, zs_error *error)
 {
     VkDescriptorType types[ZS_KERNEL_BINDINGS];
@@ -128,7 +113,9 @@ static zs_status compile(zs_gpu *gpu, const zs_function *function, kernel *entry
                                     &entry->pipeline, error);
     free(spirv.items);
     ZS_TRY(status);
-    ZS_TRY(upload_table(gpu, function->table, &entry->table, error));
+    const zs_table *table = function->table;
+    ZS_TRY(zs_batch_upload(&gpu->vk, &gpu->slots[0].batch, &entry->table, table ? table->words : NULL,
+                           table ? table->count : 0, error));
     entry->function = duplicate(function);
     return entry->function ? ZS_OK : zs_fail_memory(error);
 }

@@ -186,6 +186,10 @@ zs_status zs_batch_wait(const zs_vulkan *vk, zs_batch *batch, zs_error *error);
 // Submits and waits.
 zs_status zs_batch_finish(const zs_vulkan *vk, zs_batch *batch, zs_error *error);
 
+// Makes `buffer` a copy of the words on the device, in a submission of its own.
+zs_status zs_batch_upload(const zs_vulkan *vk, zs_batch *batch, zs_buffer *buffer, const uint32_t *words,
+                          size_t count, zs_error *error);
+
 void zs_batch_destroy(const zs_vulkan *vk, zs_batch *batch);
 
 // Drivers reset a device that spends two seconds on one submission, so work goes in pieces that take a small

@@ -203,6 +203,21 @@ zs_status zs_batch_finish(const zs_vulkan *vk, zs_batch *batch, zs_error *error)
     return zs_batch_wait(vk, batch, error);
 }
 
+zs_status zs_batch_upload(const zs_vulkan *vk, zs_batch *batch, zs_buffer *buffer, const uint32_t *words,
+                          size_t count, zs_error *error)
+{
+    size_t size = count * sizeof *words;
+    if (size > vk->properties.limits.maxStorageBufferRange)
+        return zs_fail(error, ZS_DEVICE_ERROR, "the source's arrays and textures are too large for this GPU");
+    ZS_TRY(zs_buffer_reserve(vk, buffer, ZS_MEMORY_DEVICE, size, error));
+    if (size == 0)
+        return ZS_OK;
+    ZS_TRY(zs_batch_begin(vk, batch, error));
+    zs_batch_barrier(vk, batch);
+    zs_batch_update(vk, batch, buffer, words, size);
+    return zs_batch_finish(vk, batch, error);
+}
+
 void zs_batch_destroy(const zs_vulkan *vk, zs_batch *batch)
 {
     (void)zs_batch_wait(vk, batch, NULL);

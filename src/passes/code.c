@@ -6,18 +6,16 @@
 
 zs_status zs_code_index(const zs_spirv *spirv, zs_code *code, zs_error *error)
 {
-    *code = (zs_code){.first = spirv->words + ZS_SPIRV_HEADER_WORDS,
-                      .end = spirv->words + spirv->count,
-                      .bound = spirv->words[ZS_SPIRV_BOUND_WORD]};
-    code->definitions = calloc(code->bound, sizeof *code->definitions);
+    *code = (zs_code){.first = spirv->words + ZS_SPIRV_HEADER_WORDS, .end = spirv->words + spirv->count};
+    code->definitions = calloc(spirv->words[ZS_SPIRV_BOUND_WORD], sizeof *code->definitions);
     if (!code->definitions)
         return zs_fail_memory(error);
     ZS_EACH_INSTRUCTION (at, code) {
         SpvOp op = zs_code_op(at);
         if (op >= SpvOpTypeVoid && op <= SpvOpTypeFunction)
             code->definitions[at[1]] = at;
-        else if (op == SpvOpConstant || op == SpvOpConstantComposite || op == SpvOpVariable ||
-                 op == SpvOpFunctionParameter || op == SpvOpAccessChain || op == SpvOpLoad)
+        else if ((op >= SpvOpConstantTrue && op <= SpvOpConstantComposite) || op == SpvOpVariable ||
+                 op == SpvOpFunctionParameter || op == SpvOpAccessChain)
             code->definitions[at[2]] = at;
     }
     return ZS_OK;
@@ -49,6 +47,29 @@ bool zs_code_number(const zs_code *code, uint32_t id, double *number)
               : type[3]                          ? (double)(int32_t)constant[3]
                                                  : (double)constant[3];
     return true;
+}
+
+uint32_t zs_code_binding(const zs_code *code, uint32_t binding)
+{
+    ZS_EACH_INSTRUCTION (at, code)
+        if (zs_code_op(at) == SpvOpDecorate && at[2] == SpvDecorationBinding && at[3] == binding)
+            return at[1];
+    return 0;
+}
+
+uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type)
+{
+    SpvOp kind = zs_code_op(type);
+    if (kind == SpvOpTypeArray)
+        return code->definitions[type[3]][3];
+    if (kind == SpvOpTypeStruct)
+        return zs_word_count(type) - 2;
+    return kind == SpvOpTypeVector || kind == SpvOpTypeMatrix ? type[3] : 0;
+}
+
+const uint32_t *zs_code_member(const zs_code *code, const uint32_t *type, uint32_t index)
+{
+    return code->definitions[type[2 + (zs_code_op(type) == SpvOpTypeStruct ? index : 0)]];
 }
 
 // Whether the instruction may change the scalar variable.
@@ -137,11 +158,11 @@ static unsigned resolutions_read(const zs_code *code, const uint32_t *chain)
 zs_usage zs_code_usage(const zs_code *code)
 {
     zs_usage usage = {.discards = zs_code_function(code, "zs_discard(") != 0};
-    uint32_t variables[ZS_PASS_BINDINGS] = {0};
+    uint32_t variables[ZS_PASS_BINDINGS];
+    for (uint32_t binding = 0; binding < ZS_PASS_BINDINGS; binding++)
+        variables[binding] = zs_code_binding(code, binding);
     ZS_EACH_INSTRUCTION (at, code) {
         SpvOp op = zs_code_op(at);
-        if (op == SpvOpDecorate && at[2] == SpvDecorationBinding && at[3] < ZS_PASS_BINDINGS)
-            variables[at[3]] = at[1];
         if (op == SpvOpLoad || op == SpvOpFunctionCall)
             for (uint32_t i = 3; i < zs_word_count(at); i++)
                 usage.channels |= channel_bit(variables, at[i]);

@@ -10,8 +10,7 @@
 
 typedef struct zs_code {
     const uint32_t *first, *end;  // the instructions
-    const uint32_t **definitions; // by id: of each type, constant, pointer and load
-    uint32_t bound;
+    const uint32_t **definitions; // by id: of each type, constant and pointer
 } zs_code;
 
 // `spirv` outlives the code. The caller frees `definitions`.
@@ -35,6 +34,13 @@ uint32_t zs_code_function(const zs_code *code, const char *name);
 // Whether `id` is a scalar constant, and its value.
 bool zs_code_number(const zs_code *code, uint32_t id, double *number);
 
+// The variable with this binding.
+uint32_t zs_code_binding(const zs_code *code, uint32_t binding);
+
+// The members, columns or elements of a type; 0 for a scalar or an array of no set length.
+uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type);
+const uint32_t *zs_code_member(const zs_code *code, const uint32_t *type, uint32_t index);
+
 // Whether the loop with this OpLoopMerge counts from a constant to a constant in at most ZS_SHORT_LOOP turns.
 // `entry` is where the block that leads to its header starts.
 bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uint32_t *merge);
@@ -46,9 +52,5 @@ typedef struct zs_usage {
 } zs_usage;
 
 zs_usage zs_code_usage(const zs_code *code);
-
-// The same code with Shadertoy's semantics where Vulkan leaves them open, and with its long loops counted.
-// The caller frees `patched->items`, also on failure.
-zs_status zs_code_patch(const zs_code *code, zs_words *patched, zs_error *error);
 
 #endif

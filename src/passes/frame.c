@@ -37,12 +37,12 @@ static zs_status start_afresh(zs_shader *shader, int width, int height, zs_error
         zs_step *step = &shader->steps[pass];
         zs_image_shape shape = {ZS_SAMPLER_2D, ZS_TARGET_FORMAT, (uint32_t)width, (uint32_t)height, 1,
                                 step->mipmaps};
-        for (size_t i = 0; i < ZS_COUNT(step->targets) && step->code.count; i++) {
+        for (size_t i = 0; i < ZS_COUNT(step->targets) && step->listing.spirv.count; i++) {
             zs_image_destroy(shader->vk, &step->targets[i]);
             ZS_TRY(zs_image_create(shader->vk, &shader->batch, &shape, &step->targets[i], error));
         }
     }
-    if (shader->steps[shader->project->pass_count - 1].usage.discards) {
+    if (shader->steps[shader->project->pass_count - 1].listing.usage.discards) {
         free(shader->canvas);
         shader->canvas = calloc((size_t)width * (size_t)height, 4 * sizeof *shader->canvas);
         if (!shader->canvas)
@@ -64,23 +64,26 @@ static zs_status prepare_step(zs_shader *shader, size_t pass, zs_error *error)
                                                 [ZS_PASS_TARGET] = is_image(shader, pass)
                                                                        ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
                                                                        : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+                                                [ZS_PASS_TABLE] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                                 [ZS_PASS_FAULTS] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
     for (int i = 0; i < ZS_CHANNELS; i++)
         types[i] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     zs_pipeline_destroy(shader->vk, &step->pipeline);
     step->piece_pixels = 0;
-    return zs_pipeline_create(shader->vk, step->code.items, step->code.count, types, ZS_PASS_BINDINGS,
-                              &step->pipeline, error);
+    ZS_TRY(zs_batch_upload(shader->vk, &shader->batch, &step->table, step->listing.table.items,
+                           step->listing.table.count, error));
+    return zs_pipeline_create(shader->vk, step->listing.spirv.words, step->listing.spirv.count, types,
+                              ZS_PASS_BINDINGS, &step->pipeline, error);
 }
 
 // All of a pass's dispatch but the piece.
 static zs_dispatch bind(zs_shader *shader, size_t pass)
 {
     const zs_step *step = &shader->steps[pass];
-    zs_dispatch dispatch = {
-        .pipeline = &step->pipeline,
-        .bindings = {
-            [ZS_PASS_UNIFORMS].buffer = &shader->uniform_buffer, [ZS_PASS_FAULTS].buffer = &shader->faults}};
+    zs_dispatch dispatch = {.pipeline = &step->pipeline,
+                            .bindings = {[ZS_PASS_UNIFORMS].buffer = &shader->uniform_buffer,
+                                         [ZS_PASS_TABLE].buffer = &step->table,
+                                         [ZS_PASS_FAULTS].buffer = &shader->faults}};
     if (is_image(shader, pass))
         dispatch.bindings[ZS_PASS_TARGET].buffer = &shader->piece;
     else
@@ -224,7 +227,8 @@ static zs_status draw_pass(frame *f, size_t pass, zs_error *error)
 
 static bool is_drawn(const frame *f, size_t pass)
 {
-    return is_image(f->shader, pass) ? f->pixels || f->shader->canvas : f->shader->steps[pass].code.count > 0;
+    return is_image(f->shader, pass) ? f->pixels || f->shader->canvas
+                                     : f->shader->steps[pass].listing.spirv.count > 0;
 }
 
 static zs_status draw_frame(frame *f, zs_error *error)

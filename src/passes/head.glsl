@@ -22,6 +22,7 @@ layout(binding = 1) uniform ZS_SAMPLER_1 iChannel1;
 layout(binding = 2) uniform ZS_SAMPLER_2 iChannel2;
 layout(binding = 3) uniform ZS_SAMPLER_3 iChannel3;
 layout(binding = ZS_FAULTS) writeonly buffer zs_faults { int zs_endless, zs_cut_short; };
+layout(binding = ZS_TABLE) readonly buffer zs_tables { int zs_table[]; }; // for tables.c
 #if ZS_IS_IMAGE
 layout(binding = ZS_TARGET) writeonly buffer zs_target { uint zs_words[]; };
 #else

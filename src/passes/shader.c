@@ -33,9 +33,9 @@ bool zs_shader_detect(const char *name, const char *text, size_t size, const zs_
 static zs_status require(zs_shader *shader, size_t pass, zs_error *error)
 {
     zs_step *step = &shader->steps[pass];
-    if (step->code.count)
+    if (step->listing.spirv.count)
         return ZS_OK;
-    ZS_TRY(zs_step_compile(shader, pass, NULL, &step->code, &step->usage, error));
+    ZS_TRY(zs_step_compile(shader, pass, NULL, &step->listing, error));
     ZS_TRY(zs_step_load_inputs(shader, pass, error));
     for (size_t i = 0; i < ZS_CHANNELS; i++) {
         const zs_channel *channel = &shader->project->passes[pass].channels[i];
@@ -87,7 +87,8 @@ zs_status zs_shader_load(zs_context *context, const char *path, const zs_field_o
 
 static void release_step(const zs_vulkan *vk, zs_step *step)
 {
-    free(step->code.items);
+    zs_listing_free(&step->listing);
+    zs_buffer_destroy(vk, &step->table);
     zs_pipeline_destroy(vk, &step->pipeline);
     for (size_t i = 0; i < ZS_CHANNELS; i++) {
         zs_image_destroy(vk, &step->inputs[i].image);
@@ -128,7 +129,7 @@ bool zs_shader_has_feedback(const zs_shader *shader)
 {
     bool feedback = false;
     for (size_t pass = 0; pass < shader->project->pass_count; pass++) {
-        feedback |= shader->steps[pass].usage.discards;
+        feedback |= shader->steps[pass].listing.usage.discards;
         for (size_t i = 0; i < ZS_CHANNELS; i++)
             feedback |= zs_step_reads(shader, pass, i, ZS_CHANNEL_BUFFER) &&
                         shader->project->passes[pass].channels[i].pass >= pass;
@@ -139,20 +140,20 @@ bool zs_shader_has_feedback(const zs_shader *shader)
 // Compiles every pass with the present settings. Nothing changes unless all succeed.
 static zs_status recompile(zs_shader *shader, size_t setting, zs_error *error)
 {
-    zs_words codes[ZS_MAX_PASSES] = {0};
+    zs_listing listings[ZS_MAX_PASSES] = {0};
     bool *used = calloc(shader->settings.count, sizeof *used);
     zs_status status = used ? ZS_OK : zs_fail_memory(error);
     for (size_t pass = 0; pass < shader->project->pass_count && status == ZS_OK; pass++)
-        if (shader->steps[pass].code.count)
-            status = zs_step_compile(shader, pass, used, &codes[pass], &(zs_usage){0}, error);
+        if (shader->steps[pass].listing.spirv.count)
+            status = zs_step_compile(shader, pass, used, &listings[pass], error);
     if (status == ZS_OK && !used[setting])
         status = zs_fail(error, ZS_BAD_INPUT, "%s: there is no uniform '%s'", shader->project->name,
                          shader->settings.items[setting].name);
     for (size_t pass = 0; pass < ZS_MAX_PASSES; pass++) {
         zs_step *step = &shader->steps[pass];
-        free(status == ZS_OK ? step->code.items : codes[pass].items);
+        zs_listing_free(status == ZS_OK ? &step->listing : &listings[pass]);
         if (status == ZS_OK) {
-            step->code = codes[pass];
+            step->listing = listings[pass];
             zs_pipeline_destroy(shader->vk, &step->pipeline);
         }
     }

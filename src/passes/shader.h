@@ -10,7 +10,7 @@
 #include <zeroset/shader.h>
 
 // The channels are bindings 0 to 3.
-enum { ZS_PASS_UNIFORMS = ZS_CHANNELS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_PASS_BINDINGS };
+enum { ZS_PASS_UNIFORMS = ZS_CHANNELS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_PASS_TABLE, ZS_PASS_BINDINGS };
 
 // The block in head.glsl, as std140 lays it out.
 typedef struct zs_pass_uniforms {
@@ -32,11 +32,18 @@ typedef struct zs_input {
     float resolution[3];
 } zs_input;
 
+// A compiled pass. Starts zeroed.
+typedef struct zs_listing {
+    zs_spirv spirv;
+    zs_words table;
+    zs_usage usage;
+} zs_listing;
+
 // One of the project's passes, at the same index.
 typedef struct zs_step {
-    zs_words code; // empty for a pass that the picture does not need
-    zs_usage usage;
+    zs_listing listing;   // empty for a pass that the picture does not need
     zs_pipeline pipeline; // made at the first frame
+    zs_buffer table;
     zs_input inputs[ZS_CHANNELS];
     zs_image targets[2]; // of a Buffer
     int latest;          // the target that was drawn last
@@ -61,9 +68,10 @@ struct zs_shader {
 };
 
 // Compiles one pass with the shader's settings, and sets `used[i]` where it has the uniform of setting i.
-// The caller frees `code->items`, also on failure.
-zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_words *code, zs_usage *usage,
+// The caller frees the listing, also on failure.
+zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_listing *listing,
                           zs_error *error);
+void zs_listing_free(zs_listing *listing);
 
 // The caller holds the device's lock for these.
 zs_status zs_step_load_inputs(zs_shader *shader, size_t pass, zs_error *error);
@@ -71,7 +79,7 @@ zs_status zs_step_upload_keys(zs_shader *shader, size_t pass, zs_error *error);
 
 static inline bool zs_step_reads(const zs_shader *shader, size_t pass, size_t channel, zs_channel_kind kind)
 {
-    return shader->steps[pass].usage.channels >> channel & 1 &&
+    return shader->steps[pass].listing.usage.channels >> channel & 1 &&
            shader->project->passes[pass].channels[channel].kind == kind;
 }
 

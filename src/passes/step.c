@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "embedded/pass_head.h"
 #include "graph/function.h"
+#include "passes/edit.h"
 #include "passes/shader.h"
 
 static const char tail[] = "void main() { vec4 zs_colour = vec4(0); mainImage(zs_colour, zs_frag_coord.xy); "
@@ -22,39 +23,42 @@ static char *write_head(const zs_vulkan *vk, const zs_pass *pass)
                  "#version 430\n"
                  "#define ZS_SAMPLER_0 %s\n#define ZS_SAMPLER_1 %s\n"
                  "#define ZS_SAMPLER_2 %s\n#define ZS_SAMPLER_3 %s\n"
-                 "#define ZS_UNIFORMS %d\n#define ZS_TARGET %d\n#define ZS_FAULTS %d\n"
+                 "#define ZS_UNIFORMS %d\n#define ZS_TARGET %d\n#define ZS_FAULTS %d\n#define ZS_TABLE %d\n"
                  "#define ZS_MAX_TURNS %d\n#define ZS_SHORT_LOOP %d\n"
                  "#define ZS_IS_IMAGE %d\n#define ZS_MIPMAPS %d\n#define ZS_SOFTWARE %d\n%s",
                  samplers[channels[0].type], samplers[channels[1].type], samplers[channels[2].type],
-                 samplers[channels[3].type], ZS_PASS_UNIFORMS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_MAX_TURNS,
-                 ZS_SHORT_LOOP, pass->kind == ZS_PASS_IMAGE, mipmaps, vk->software, zs_embedded_pass_head);
+                 samplers[channels[3].type], ZS_PASS_UNIFORMS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_PASS_TABLE,
+                 ZS_MAX_TURNS, ZS_SHORT_LOOP, pass->kind == ZS_PASS_IMAGE, mipmaps, vk->software,
+                 zs_embedded_pass_head);
     return length < 0 ? NULL : head;
 }
 
-zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_words *code, zs_usage *usage,
+zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_listing *listing,
                           zs_error *error)
 {
     char *head = write_head(shader->vk, &shader->project->passes[pass]);
     if (!head)
         return zs_fail_memory(error);
     zs_compute_frame frame = {head, tail, shader->settings.items, shader->settings.count, used};
-    zs_spirv spirv = {0};
-    zs_code plain = {0};
-    zs_status status = zs_compute_compile(shader->project, pass, &frame, &spirv, error);
-    if (status == ZS_OK)
-        status = zs_code_index(&spirv, &plain, error);
-    if (status == ZS_OK) {
-        *usage = zs_code_usage(&plain);
-        status = zs_code_patch(&plain, code, error);
-    }
-    free(plain.definitions);
-    free(spirv.words);
+    zs_status status = zs_compute_compile(shader->project, pass, &frame, &listing->spirv, error);
     free(head);
-    if (status == ZS_OK && usage->uses_quads && !shader->vk->has_quads)
+    ZS_TRY(status);
+    zs_code code;
+    ZS_TRY(zs_code_index(&listing->spirv, &code, error));
+    listing->usage = zs_code_usage(&code);
+    free(code.definitions);
+    if (listing->usage.uses_quads && !shader->vk->has_quads)
         return zs_fail(error, ZS_DEVICE_ERROR,
                        "%s has no quad operations, which derivatives and mipmaps need",
                        shader->vk->properties.deviceName);
-    return status;
+    ZS_TRY(zs_patch_semantics(&listing->spirv, error));
+    return zs_lift_tables(&listing->spirv, &listing->table, error);
+}
+
+void zs_listing_free(zs_listing *listing)
+{
+    free(listing->spirv.words);
+    free(listing->table.items);
 }
 
 static zs_status fill_input(zs_shader *shader, const zs_channel *channel, const zs_media *media,
@@ -76,7 +80,7 @@ static zs_status load_input(zs_shader *shader, size_t pass, size_t index, zs_err
     const zs_channel *channel = &shader->project->passes[pass].channels[index];
     zs_step *step = &shader->steps[pass];
     zs_input *input = &step->inputs[index];
-    bool wanted = (step->usage.channels | step->usage.resolutions) >> index & 1;
+    bool wanted = (step->listing.usage.channels | step->listing.usage.resolutions) >> index & 1;
     ZS_TRY(zs_sampler_create(shader->vk, channel, &input->sampler, error));
     if (!wanted || channel->kind == ZS_CHANNEL_NONE || channel->kind == ZS_CHANNEL_BUFFER) {
         uint8_t black[6][4] = {0};

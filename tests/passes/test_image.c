@@ -38,14 +38,25 @@ static void bytes_are_clamped_and_opaque(void **state)
     zs_shader_destroy(shader);
 }
 
+typedef struct example {
+    const char *text;
+    float rgb[3];
+} example;
+
+static void check_examples(const example *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        zs_shader *shader = compile_shader(cases[i].text);
+        assert_pixel(shader, cases[i].rgb[0], cases[i].rgb[1], cases[i].rgb[2]);
+        zs_shader_destroy(shader);
+    }
+}
+
 // iTime is zero, which no compiler knows.
 static void glsl_means_what_it_does_on_the_site(void **state)
 {
     (void)state;
-    static const struct {
-        const char *text;
-        float rgb[3];
-    } cases[] = {
+    static const example cases[] = {
         {MAIN("float n = sqrt(iTime - 1.); o.rgb = vec3(min(n, 2.), max(3., n), clamp(n, 4., 5.));"),
          {2, 3, 4}},
         {MAIN("o.rg = pow(vec2(iTime - 2.), vec2(3, -2)); o.b = pow(iTime - 3., 0.);"), {-8, 0.25f, 1}},
@@ -63,11 +74,35 @@ static void glsl_means_what_it_does_on_the_site(void **state)
              "for (int i = iFrame; i < 3; i++) for (int k = 0; k < 2000; k++) o.b++;"),
          {5, 3, 6000}},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        zs_shader *shader = compile_shader(cases[i].text);
-        assert_pixel(shader, cases[i].rgb[0], cases[i].rgb[1], cases[i].rgb[2]);
-        zs_shader_destroy(shader);
-    }
+    check_examples(cases, sizeof cases / sizeof *cases);
+}
+
+#define EIGHT "1, 2, 3, 4, 5, 6, 7, 8, "
+#define ROW "float[](" EIGHT EIGHT EIGHT EIGHT "99)"
+#define THING(n) "S(" #n " > 2, mat3(" EIGHT #n "), uvec2(" #n ", 7))"
+
+// Those that never change are read from a buffer.
+static void large_arrays_keep_their_meaning(void **state)
+{
+    (void)state;
+    static const example cases[] = {
+        {"const float a[] = " ROW "; float b[] = " ROW
+         ";" MAIN("float c[] = " ROW "; o.rgb = vec3(a[iFrame + 99], b[iFrame - 1], c[iFrame + 10]);"),
+         {99, 1, 3}},
+        {"struct S { bool on; mat3 m; uvec2 u; }; const S s[] = S[](" THING(1) "," THING(2) "," THING(
+             3) ");" MAIN("S t = s[iFrame + 2]; o.rgb = vec3(t.on && !s[iFrame].on, t.m[2].z + t.m[1].x, "
+                          "s[iFrame + 1].u[iFrame]);"),
+         {1, 7, 2}},
+        {"float a[] = " ROW ", b[] = " ROW "; void twice(inout float x) { x *= 2.; }" MAIN(
+             "float c[] = " ROW
+             ", d[33] = c; a[iFrame] = 5.; twice(b[1]); o.rgb = vec3(a[0], b[iFrame + 1], d[iFrame + 2]);"),
+         {5, 4, 3}},
+        {"float a[33]; void fill() { a = " ROW
+         "; }" MAIN("float b[33], c[33]; o.r = a[iFrame] + c[iFrame]; if (iFrame > 0) b = " ROW
+                    "; fill(); c = " ROW "; o.g = b[iFrame]; o.b = a[iFrame] + c[iFrame];"),
+         {0, 0, 2}},
+    };
+    check_examples(cases, sizeof cases / sizeof *cases);
 }
 
 static void set(zs_shader *shader, const char *name, size_t count, const double *values)
@@ -172,6 +207,7 @@ int main(void)
         cmocka_unit_test(every_pixel_is_in_its_place),
         cmocka_unit_test(bytes_are_clamped_and_opaque),
         cmocka_unit_test(glsl_means_what_it_does_on_the_site),
+        cmocka_unit_test(large_arrays_keep_their_meaning),
         cmocka_unit_test(each_uniform_arrives),
         cmocka_unit_test(a_discarded_pixel_keeps_its_colour),
         cmocka_unit_test(an_endless_loop_names_its_line),
