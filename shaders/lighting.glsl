@@ -21,7 +21,7 @@ float zsKeyVisibility(ZsStudio studio, vec3 from, float scale, bool wanted)
     vec3 first = (studio.low - rim - from) / studio.key, second = (studio.high + rim - from) / studio.key;
     vec3 entry = min(first, second), exit = max(first, second);
     float t = max(max(entry.x, entry.y), max(entry.z, 0.008 * studio.radius));
-    float end = min(min(exit.x, exit.y), min(exit.z, (studio.indoors > 0. ? 0.1 : 3.) * studio.radius));
+    float end = min(min(exit.x, exit.y), min(exit.z, 3. * studio.radius));
     float visible = 1.;
     ZS_ROLLED for (int i = 0; i < 64 && wanted && t < end && visible > 0.01; i++) {
         float clearance = zsSolid(from + studio.key * t) * scale;
@@ -59,8 +59,8 @@ vec3 zsSurfaceLight(ZsStudio studio, vec3 albedo, vec3 normal, vec3 view, float 
     vec3 fill = normalize(studio.back * 0.5 - studio.key * vec3(1., -0.3, 1.));
     vec3 ambient = mix(vec3(0.3, 0.27, 0.24), vec3(0.4, 0.41, 0.44), 0.5 + 0.5 * normal.y);
     ambient *= 0.6 + 0.4 * albedo / max(max(albedo.r, albedo.g), max(albedo.b, 1e-3)); // it has bounced off the paint
-    ambient += 0.2 * max(dot(normal, fill), 0.) + studio.indoors * 0.5 * max(dot(normal, view), 0.);
-    vec3 direct = warm * 1.35 * max(dot(normal, studio.key), 0.) * keyVisible * mix(open, 1., 0.6);
+    ambient += 0.2 * max(dot(normal, fill), 0.) + studio.indoors * 0.2 * max(dot(normal, view), 0.);
+    vec3 direct = warm * (1.35 - 0.5 * studio.indoors) * max(dot(normal, studio.key), 0.) * keyVisible * mix(open, 1., 0.6);
 
     float edge = 1. - clamp(dot(normal, view), 0., 1.), fresnel = 0.014 + 0.6 * pow(edge, 5.);
     vec3 mirrored = reflect(-view, normal);
@@ -90,7 +90,7 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
     float scale = studio.distanceScale;
     float localScale = onSolid ? clamp(1. / length(gradient), 0.5 * scale, 16. * scale) : scale;
     bool lit = (onSolid || onGround) && dot(normal, studio.key) > 0.;
-    float keyVisible = zsKeyVisibility(studio, p + normal * (0.004 * studio.radius), localScale, lit);
+    float keyVisible = zsKeyVisibility(studio, p + normal * (0.004 * studio.radius), localScale, lit && studio.indoors == 0.);
     float open = zsOpenness(studio, p, normal, localScale);
 
     vec3 backdrop = mix(vec3(0.965, 0.96, 0.95), vec3(0.8, 0.82, 0.86), smoothstep(0., 1.5, length(screen + vec2(0.1, 0.))));
@@ -103,5 +103,6 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
     vec3 paint = zsPaint(p, onFloor ? vec3(0.76, 0.76, 0.75) : vec3(0.95, 0.48, 0.22));
     vec3 color = zsDevelop(zsSurfaceLight(studio, paint * paint, normal, view, keyVisible, open));
     float haze = studio.floor > -1e29 ? smoothstep(1., 6., length(p.xz - studio.center.xz) / studio.radius) : 0.;
+    haze = max(haze, studio.indoors * smoothstep(0., 1.6, depth / studio.radius));
     return mix(vec4(color, 1.), studio.transparent > 0. ? vec4(0.) : vec4(backdrop, 1.), haze);
 }

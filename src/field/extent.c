@@ -27,6 +27,11 @@ typedef struct survey {
     double far_share; // of distant points that are solid
 } survey;
 
+static const zs_points *surface(const survey *s)
+{
+    return zs_probe_surface(&s->probe);
+}
+
 static zs_box cube(double half)
 {
     return zs_box_grown((zs_box){0}, half);
@@ -63,15 +68,15 @@ static double finite_diagonal(const survey *s)
 // Samples around what was found, for as long as that finds more.
 static zs_status feel_outwards(survey *s, zs_error *error)
 {
-    for (int round = 0; round < ROUNDS && s->probe.surface.count; round++) {
-        s->found = box_around(&s->probe.surface, &s->probe.region);
+    for (int round = 0; round < ROUNDS && surface(s)->count; round++) {
+        s->found = box_around(surface(s), &s->probe.region);
         double before = finite_diagonal(s);
         if (endless_axes(s) > 1)
             break;
         zs_box boxes[] = {zs_box_grown(s->found, 0.05 * before),
                           zs_box_grown(s->found, 0.5 * before + FINEST_SCALE)};
         ZS_TRY(zs_probe_boxes(&s->probe, boxes, ZS_COUNT(boxes), SEEDS_PER_ROUND / 2, error));
-        s->found = box_around(&s->probe.surface, &s->probe.region);
+        s->found = box_around(surface(s), &s->probe.region);
         if (finite_diagonal(s) < 1.02 * before)
             break;
     }
@@ -157,8 +162,8 @@ static zs_status count_crossings(survey *s, const zs_box *box, double *crossings
 static zs_status choose_window(survey *s, zs_box *window, zs_error *error)
 {
     double nearest = INFINITY;
-    for (size_t i = 0; i < s->probe.surface.count; i++)
-        nearest = fmin(nearest, zs_vec3_length(zs_vec3_load(s->probe.surface.items[i].at)));
+    for (size_t i = 0; i < surface(s)->count; i++)
+        nearest = fmin(nearest, zs_vec3_length(zs_vec3_load(surface(s)->items[i].at)));
     double half = fmax(5, 3 * nearest);
     for (int halvings = 0; halvings < 10 && half > 4 * nearest; halvings++, half /= 2) {
         double crossings;
@@ -174,13 +179,13 @@ static zs_status choose_window(survey *s, zs_box *window, zs_error *error)
 static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
 {
     fit_box(s, box);
-    double half = finite_diagonal(s) * (is_2d ? 0.05 : s->far_share > 0.9 ? 4 : 0.75);
+    double half = finite_diagonal(s) * (is_2d ? 0.02 : s->far_share > 0.9 ? 4 : 0.75);
     zs_box window = cube(half);
     if (endless_axes(s) > 1 || half < FINEST_SCALE) {
         ZS_TRY(choose_window(s, &window, error));
         ZS_TRY(zs_probe_boxes(&s->probe, &window, 1, SEEDS_PER_ROUND, error));
         // A layer, such as terrain, keeps its own height.
-        zs_box layer = box_around(&s->probe.surface, &window);
+        zs_box layer = box_around(surface(s), &window);
         *box = zs_box_common(zs_box_grown(layer, 0.1 * window.max[0]), &window);
         box->min[2] = is_2d ? window.min[2] / 8 : box->min[2];
         box->max[2] = is_2d ? window.max[2] / 8 : box->max[2];
@@ -189,8 +194,7 @@ static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
     for (int axis = 0; axis < 3; axis++)
         if (is_endless(s, axis)) {
             // A surface that ends on one side keeps that end.
-            bool from_low = s->found.min[axis] > -s->reach / 16,
-                 from_high = s->found.max[axis] < s->reach / 16;
+            bool from_low = !is_2d && s->found.min[axis] > -s->reach / 256, from_high = !is_2d && s->found.max[axis] < s->reach / 256;
             float start = from_low    ? box->min[axis]
                           : from_high ? (float)(box->max[axis] - 2 * half)
                                       : (float)-half;
@@ -204,8 +208,8 @@ static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
 static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
 {
     float lowest = INFINITY, highest = -INFINITY;
-    for (size_t i = 0; i < s->probe.surface.count; i++) {
-        const float *at = s->probe.surface.items[i].at;
+    for (size_t i = 0; i < surface(s)->count; i++) {
+        const float *at = surface(s)->items[i].at;
         if (fabsf(log2f(hypotf(at[0], at[2])) - 10) < 2) {
             lowest = fminf(lowest, at[1]);
             highest = fmaxf(highest, at[1]);
@@ -219,7 +223,7 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
     above.probe.region.min[1] =
         highest + (highest - lowest) / 8 + 0.01f * (s->found.max[1] - lowest) + FINEST_SCALE;
     zs_status status = take_survey(&above, error);
-    if (status == ZS_OK && above.probe.surface.count && !endless_axes(&above)) {
+    if (status == ZS_OK && surface(&above)->count && !endless_axes(&above)) {
         double diagonal = finite_diagonal(&above);
         fit_box(&above, &extent->bounds);
         for (int axis = 0; axis < 3; axis += 2) {
@@ -230,34 +234,17 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
         extent->has_floor = true;
         extent->floor = highest;
     }
-    free(above.probe.surface.items);
+    zs_probe_free(&above.probe);
     return status;
 }
 
-// A solid too thin for the seeds shows just behind its surface.
-static zs_status look_behind_surface(survey *s, double diagonal, zs_error *error)
+static void find_level(const survey *s, zs_extent *extent)
 {
-    zs_point seeds[SEEDS_PER_ROUND];
-    for (size_t i = 0; i < ZS_COUNT(seeds); i++) {
-        zs_box spot = zs_box_empty();
-        zs_box_add(&spot, s->probe.surface.items[i * s->probe.surface.count / ZS_COUNT(seeds)].at);
-        spot = zs_box_grown(spot, diagonal * (i % 2 ? 1e-3 : 2e-5));
-        zs_random_point(&s->probe.random, &spot, seeds[i].at);
-    }
-    return zs_probe_from(&s->probe, seeds, ZS_COUNT(seeds), error);
-}
-
-static zs_status find_level(survey *s, zs_extent *extent, zs_error *error)
-{
-    double diagonal = zs_box_diagonal(&extent->bounds);
-    if (!s->probe.saw_negative)
-        ZS_TRY(look_behind_surface(s, diagonal, error));
-    if (s->probe.saw_negative)
-        return ZS_OK;
-    extent->level = (float)(UNSIGNED_LEVEL * diagonal);
+    if (s->probe.borders.count)
+        return;
+    extent->level = (float)(UNSIGNED_LEVEL * zs_box_diagonal(&extent->bounds));
     if (extent->kind == ZS_BOUNDS_PROVED)
         extent->kind = ZS_BOUNDS_SAMPLED; // the proof was for level zero
-    return ZS_OK;
 }
 
 static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent *extent, zs_error *error)
@@ -274,10 +261,11 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
         if (values[i] < 0)
             return ZS_OK;
     ZS_TRY(follow_hull(s, error));
-    if (!s->probe.saw_negative && !(s->probe.surface.count && s->probe.saw_positive))
+    if (!surface(s)->count || !s->probe.saw_positive)
         return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface within the bounds",
                        zs_source_name(field->source), zs_field_entry(field));
-    return find_level(s, extent, error);
+    find_level(s, extent);
+ return ZS_OK;
 }
 
 static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, zs_error *error)
@@ -285,7 +273,7 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     s->reach = zs_program_function(s->probe.program)->has_loops ? REACH_WITH_LOOPS : REACH;
     s->probe.region = cube(s->reach);
     ZS_TRY(take_survey(s, error));
-    if (!s->probe.surface.count || !s->probe.saw_positive)
+    if (!surface(s)->count || !s->probe.saw_positive)
         return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface: %s", zs_source_name(field->source),
                        zs_field_entry(field),
                        s->hull.empty ? "it is above zero everywhere, so the solid is empty"
@@ -300,13 +288,14 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     if (!extent->has_floor)
         extent->floor =
             s->far_share > 0 ? extent->bounds.min[1] : fmaxf(s->found.min[1], extent->bounds.min[1]);
-    return find_level(s, extent, error);
+    find_level(s, extent);
+ return ZS_OK;
 }
 
 zs_status zs_field_extent(const zs_field *field, zs_extent *extent, zs_error *error)
 {
     survey s = {.probe = {.context = field->context, .program = field->value.program}};
     zs_status status = (field->has_bounds ? within_given_bounds : anywhere)(field, &s, extent, error);
-    free(s.probe.surface.items);
+    zs_probe_free(&s.probe);
     return status;
 }

@@ -35,7 +35,7 @@ static zs_status bisect(zs_probe *probe, bracket *brackets, size_t count, zs_err
             *(values[i] < 0 ? &brackets[i].inside : &brackets[i].outside) = middles[i];
     }
     for (size_t i = 0; i < count; i++)
-        if (!ZS_PUSH(probe->surface, brackets[i].inside))
+        if (!ZS_PUSH(probe->borders, brackets[i].inside))
             return zs_fail_memory(error);
     return ZS_OK;
 }
@@ -67,11 +67,10 @@ static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *sa
         // Far along a rod or a floor, the coordinates across it are still precise.
         double size = (fabs(at.x * gradient.x) + fabs(at.y * gradient.y) + fabs(at.z * gradient.z)) / slope;
         double distance = value == 0 ? 0 : value / slope, precision = 1e-6 * fmax(size, 0.1);
-        probe->saw_negative |= value < 0 && (distance < -precision || !isfinite(slope));
         probe->saw_positive |= !(value <= 0);
         // Beside a pole the slope is so steep that any value looks near.
         if (fabs(distance) <= precision && fabs(value) <= 1e3 * precision) {
-            if (!ZS_PUSH(probe->surface, points[i]))
+            if (!ZS_PUSH(probe->touches, points[i]))
                 return zs_fail_memory(error);
         } else if (isfinite(distance) && isfinite(slope)) {
             zs_vec3_store(zs_vec3_move(at, gradient, -distance / slope), points[kept].at);
@@ -80,6 +79,40 @@ static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *sa
     }
     *count = kept;
     return ZS_OK;
+}
+
+// Of the touches from `first` on, those with solid close by become borders.
+static zs_status sort_touches(zs_probe *probe, size_t first, zs_error *error)
+{
+    enum { CHUNK = 128, NEIGHBOURS = 8 };
+    zs_points *touches = &probe->touches;
+    size_t end = touches->count;
+    for (touches->count = first; first < end; first += CHUNK) {
+        size_t count = ZS_MIN(CHUNK, end - first);
+        float points[CHUNK][NEIGHBOURS][3], values[CHUNK][NEIGHBOURS];
+        for (size_t i = 0; i < count; i++)
+            for (int k = 0; k < NEIGHBOURS * 3; k++) {
+                float at = touches->items[first + i].at[k % 3], reach = (fabsf(at) + 0.1f) * (k / 3 % 2 ? 2e-5f : 5e-4f);
+                points[i][k / 3][k % 3] = at + reach * (float)zs_random_between(&probe->random, -1, 1);
+            }
+        ZS_TRY(zs_context_run_rows(probe->context, NULL, probe->program, points[0][0], values[0], count * NEIGHBOURS, error));
+        for (size_t i = 0; i < count; i++) {
+            bool solid = false;
+            for (int k = 0; k < NEIGHBOURS; k++)
+                solid |= values[i][k] < 0;
+            if (!solid)
+                touches->items[touches->count++] = touches->items[first + i];
+            else if (!ZS_PUSH(probe->borders, touches->items[first + i]))
+                return zs_fail_memory(error);
+        }
+    }
+    return ZS_OK;
+}
+
+void zs_probe_free(zs_probe *probe)
+{
+    free(probe->borders.items);
+    free(probe->touches.items);
 }
 
 zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error *error)
@@ -91,7 +124,8 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
         return zs_fail_memory(error);
     for (size_t i = 0; i < count; i++)
         clamp_to(&probe->region, &seeds[i]);
-    probe->seed_count = count;
+    const size_t earlier_touches = probe->touches.count;
+ probe->seed_count = count;
     probe->inside_count = 0;
     zs_status status = ZS_OK;
     for (int step = 0; step < NEWTON_STEPS && count && status == ZS_OK; step++) {
@@ -105,7 +139,7 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
             status = newton_step(probe, seeds, samples, &count, error);
     }
     free(samples);
-    return status;
+ return status == ZS_OK ? sort_touches(probe, earlier_touches, error) : status;
 }
 
 zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,

@@ -11,16 +11,25 @@ typedef struct zs_point {
 
 typedef ZS_ARRAY(zs_point) zs_points;
 
-// Starts with the first three members set and the rest zero. `surface.items` is released with free().
+// Starts with the first three members set and the rest zero. 
 typedef struct zs_probe {
     zs_context *context;
     zs_program *program;
     zs_box region; // nothing outside it is looked at
-    zs_points surface;
+    zs_points borders; // with solid next to them
+    zs_points touches; // where the field is zero with none, as on a face that a cut is flush with
     size_t seed_count, inside_count; // of the last call's seeds, and those of them in the solid
-    bool saw_negative, saw_positive;
+    bool saw_positive;
     uint64_t random;
 } zs_probe;
+
+void zs_probe_free(zs_probe *probe);
+
+// The borders or, for a field that has none, the touches.
+static inline const zs_points *zs_probe_surface(const zs_probe *probe)
+{
+    return probe->borders.count ? &probe->borders : &probe->touches;
+}
 
 // Adds the surface points that the seeds lead to. The seeds are used up.
 zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error *error);

@@ -105,6 +105,13 @@ static void unsigned_fields_get_a_level(void **state)
     assert_true(extent_of("abs(length(p) - 1.) - .0005").level == 0);
 }
 
+static void a_sheet_of_zeros_beside_a_solid_is_no_surface(void **state)
+{
+    (void)state;
+    zs_extent extent = extent_of("min(length(p) - 1., max(p.x, -p.x))");
+    expect_around(&extent, (zs_box){{-1, -1, -1}, {1, 1, 1}}, 0.09);
+}
+
 static void no_surface_is_bad_input(void **state)
 {
     (void)state;
@@ -130,6 +137,6 @@ int main(void)
                                        cmocka_unit_test(endless_solids_get_a_box),
                                        cmocka_unit_test(rooms_enclose_the_viewer),
                                        cmocka_unit_test(unsigned_fields_get_a_level),
-                                       cmocka_unit_test(no_surface_is_bad_input)};
+                                       cmocka_unit_test(a_sheet_of_zeros_beside_a_solid_is_no_surface), cmocka_unit_test(no_surface_is_bad_input)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
