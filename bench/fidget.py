@@ -36,6 +36,9 @@ def compare(job: str, model: Path, threads: int, options: argparse.Namespace, fo
     sides = {ENGINE: name + options.variant, PEER: name + ("-gpu" if options.variant == "-gpu" else "")}
     best = dict.fromkeys(sides, float("inf"))
     points = [] if side else [folder / "points"]
+    if name == "mask":  # of the slice at z = 0
+        (folder / "slice").write_text(model.read_text().replace("var-z", "const 0"))
+        model = folder / "slice"
     for _ in range(options.rounds):
         for program, task in sides.items():
             printed = output_of(program, task, model, side or 1, threads, options.seconds, folder / program.name, *points)

@@ -21,8 +21,9 @@ typedef struct zs_interpreter {
 
     bool (*is_tame)(const float *values, size_t count);
 
-    // Between rows and columns `stride` floats apart. Joining gives every NaN the same bits, and every zero.
-    void (*split_points)(const float *rows, float *columns, size_t stride, size_t count);
+    // Between rows and columns `stride` floats apart. Splitting says whether the points are tame.
+    // Joining gives every NaN the same bits, and every zero.
+    bool (*split_points)(const float *rows, float *columns, size_t stride, size_t count);
     void (*join_rows)(const float *columns, size_t stride, size_t width, float *rows, size_t count);
 } zs_interpreter;
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    CHUNK = 1024, // points whose columns stay in the first-level cache
+    CHUNK = 256, // points whose columns stay in the first-level cache
     // Compiling costs as much as interpreting this many points, and mapping pages this many operations.
     POINTS_FOR_COMPILING = 12000,
     OPERATIONS_FOR_PAGES = 500000,
@@ -121,22 +121,40 @@ static zs_status run_native(const zs_program *program, const zs_code *code, zs_w
     return ZS_OK;
 }
 
-zs_status zs_program_run(zs_program *program, zs_worker *worker, const float *const *inputs,
-                         float *const *outputs, size_t count, zs_error *error)
+static const zs_code *code_for(zs_program *program, const zs_worker *worker, size_t count)
 {
-    if (count == 0)
-        return ZS_OK;
     zs_program_expect(program, worker, ZS_MAX(count, ZS_BATCH));
-    const zs_code *code = worker->native == ZS_NATIVE_NEVER ? NULL : program->code;
-    for (uint32_t k = 0; code && k < program->function->input_count; k++)
-        if (!worker->interpreter->is_tame(inputs[k], count))
-            code = NULL;
+    return worker->native == ZS_NATIVE_NEVER ? NULL : program->code;
+}
+
+static zs_status run(const zs_program *program, const zs_code *code, zs_worker *worker,
+                     const float *const *inputs, float *const *outputs, size_t count, zs_error *error)
+{
     if (code)
         return run_native(program, code, worker, inputs, outputs, count, error);
     void *scratch = zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
     if (!scratch)
         return zs_fail_memory(error);
     return report(program, worker->interpreter->run(&program->tape, scratch, inputs, outputs, count), error);
+}
+
+zs_status zs_program_run(zs_program *program, zs_worker *worker, const float *const *inputs,
+                         float *const *outputs, size_t count, zs_error *error)
+{
+    if (count == 0)
+        return ZS_OK;
+    const zs_code *code = code_for(program, worker, count);
+    for (uint32_t k = 0; code && k < program->function->input_count; k++)
+        if (!worker->interpreter->is_tame(inputs[k], count))
+            code = NULL;
+    return run(program, code, worker, inputs, outputs, count, error);
+}
+
+// The next chunk then arrives from memory while this one is computed.
+static void prefetch(const float *floats, size_t count)
+{
+    for (size_t i = 0; i < count; i += ZS_VECTOR_BYTES / sizeof *floats)
+        __builtin_prefetch(floats + i, 0, 2);
 }
 
 zs_status zs_program_run_rows(zs_program *program, zs_worker *worker, const float *inputs, float *outputs,
@@ -149,8 +167,12 @@ zs_status zs_program_run_rows(zs_program *program, zs_worker *worker, const floa
         return zs_fail_memory(error);
     for (size_t first = 0; first < count; first += CHUNK) {
         size_t points = ZS_MIN(CHUNK, count - first);
-        worker->interpreter->split_points(inputs + 3 * first, columns[0], stride, points);
-        ZS_TRY(zs_program_run(program, worker, (const float *const *)columns, columns + 3, points, error));
+        bool tame = worker->interpreter->split_points(inputs + 3 * first, columns[0], stride, points);
+        prefetch(inputs + 3 * (first + points), 3 * ZS_MIN(CHUNK, count - first - points));
+        prefetch(outputs + width * first, width * points);
+        const zs_code *code = code_for(program, worker, first ? points : count);
+        ZS_TRY(run(program, tame ? code : NULL, worker, (const float *const *)columns, columns + 3, points,
+                   error));
         worker->interpreter->join_rows(columns[3], stride, width, outputs + width * first, points);
     }
     return ZS_OK;

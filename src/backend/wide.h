@@ -2,13 +2,14 @@
 #include "backend/wide_bounds.h"
 #include "backend/wide_values.h"
 
-static void split_points(const float *restrict rows, float *restrict columns, size_t stride, size_t count)
+static bool split_points(const float *restrict rows, float *restrict columns, size_t stride, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         columns[i] = rows[3 * i];
         columns[stride + i] = rows[3 * i + 1];
         columns[2 * stride + i] = rows[3 * i + 2];
     }
+    return is_tame(rows, 3 * count);
 }
 
 INLINE void join_width(const float *restrict columns, size_t stride, size_t width, float *restrict rows,

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 void *zs_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
@@ -19,6 +20,13 @@ void *zs_allocate_aligned(size_t count, size_t item_size)
     if (__builtin_mul_overflow(count, item_size, &size) || posix_memalign(&block, 64, ZS_MAX(size, 1)) != 0)
         return NULL;
     return block;
+}
+
+void zs_expect_writes(void *block, size_t size)
+{
+    const size_t huge = (size_t)2 << 20, skipped = -(uintptr_t)block % huge;
+    if (size >= skipped + huge)
+        (void)madvise((char *)block + skipped, (size - skipped) / huge * huge, MADV_HUGEPAGE);
 }
 
 uint64_t zs_hash(const void *bytes, size_t size, uint64_t seed)

@@ -40,6 +40,9 @@ void *zs_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 // Uninitialised, and aligned for the widest vector. NULL on overflow or when memory runs out.
 void *zs_allocate_aligned(size_t count, size_t item_size);
 
+// Hints that a large block is about to be written whole. Huge pages spare most of its page faults.
+void zs_expect_writes(void *block, size_t size);
+
 uint64_t zs_hash(const void *bytes, size_t size, uint64_t seed);
 
 #endif

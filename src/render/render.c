@@ -88,6 +88,13 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
     canvas.depth = options->mode == ZS_RENDER_DEPTH     ? canvas.floats
                    : options->mode == ZS_RENDER_NORMALS ? options->depth
                                                         : NULL;
+    const size_t words = (size_t)options->width * (size_t)options->height;
+    if (canvas.rgba)
+        zs_expect_writes(canvas.rgba, 4 * words);
+    else
+        zs_expect_writes(canvas.floats, words * (size_t)zs_render_channels(options->mode) * sizeof(float));
+    if (canvas.depth)
+        zs_expect_writes(canvas.depth, words * sizeof(float));
     zs_cpu_renderer *cpu = NULL;
     zs_gpu *gpu = NULL;
     uint8_t *edges = NULL;

@@ -388,7 +388,8 @@ static bool install(zs_code *code, const zs_assembler *assembler)
 static zs_code *compile_tape(const zs_tape *tape, bool avx512)
 {
     generator g = {.assembler.avx512 = avx512, .function = tape->function};
-    int ways = avx512 && getenv("WAYS") ? 2 : 1;
+    // AVX2 has registers for two ways only in the smallest functions, and tests one way's loop condition.
+    int ways = avx512 || (tape->slot_count <= 10 && !tape->function->has_loops) ? 2 : 1;
     const void *constants = NULL;
     zs_code *code = allocate_code(tape->function, avx512 ? 1 : 8, &constants);
     g.loop_starts = calloc(tape->function->count, sizeof *g.loop_starts);
