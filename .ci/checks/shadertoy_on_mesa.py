@@ -26,7 +26,7 @@ SCENES = {
     "floor": ["-e", "min(p.y, sdBox(p - vec3(0, .5, 0), vec3(.5)))"],
     "no_distance": ["-e", "8. * sdBox(opTwist(p, 3.), vec3(.6, .9, .08))"],
     "jump_inside": ["-e", "sdBox(p, vec3(.5)) < 0. ? -1. : sdBox(p, vec3(.5))"],
-    "loop": ["loop.glsl", "--time", "1"],
+    "loop": ["loop.glsl", "--time", "1", "--bounds", "-1.2,-.7,-1.2,1.2,.3,1.2"],
 }
 VERTEX = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }"
 PAGE = """precision highp float;
@@ -101,6 +101,8 @@ if __name__ == "__main__":
         share = agreement(draw(gles, export(options)), *options)
         print(f"{scene}: {share:.2%} of pixels agree")
         assert share > 0.98
-    # A drag of half the height to the left turns the view by 2 radians.
-    dragged = draw(gles, export([PRISM]), -HEIGHT / 2)
-    assert agreement(dragged, PRISM) < 0.95
+    assert agreement(draw(gles, export([PRISM]), drag=-HEIGHT / 2), PRISM) < 0.95, "dragging turns nothing"
+
+    # By the time of the picture, this ball has left the place where it was exported.
+    moved = draw(gles, export(["-e", "length(p - vec3(sin(iTime * 1.5), 0, 0)) - .4"]))
+    assert (moved[..., 0] - moved[..., 2] > 0.2).mean() > 0.02, "the moving ball is cut away"

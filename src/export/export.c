@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "graph/transform.h"
 
 #include <errno.h>
 #include <zeroset/files.h>
@@ -68,29 +67,12 @@ static zs_status list_parameters(zs_export_job *job, zs_error *error)
     return ZS_OK;
 }
 
-static zs_status subtract_level(zs_function **function, float level, zs_error *error)
-{
-    zs_graph *graph = zs_graph_create();
-    if (!graph)
-        return zs_fail_memory(error);
-    zs_ref value;
-    zs_graph_call(graph, *function, NULL, &value);
-    value = ZS_OP2(graph, SUB, value, zs_graph_float(graph, level));
-    zs_function *lowered = NULL;
-    zs_status status = zs_graph_finish(graph, &value, 1, &lowered, error);
-    zs_graph_destroy(graph);
-    zs_function_destroy(*function);
-    *function = lowered;
-    return status;
-}
-
 // The field's own functions will not do: they are unrolled for the present values of the uniforms.
 static zs_status run_job(zs_export_job *job, zs_error *error)
 {
     const zs_field *field = job->field;
     ZS_TRY(zs_source_function(field->source, ZS_SOURCE_FIELD, field->uniforms, NULL, &job->value, error));
-    if (field->level != 0)
-        ZS_TRY(subtract_level(&job->value, field->level, error));
+    ZS_TRY(zs_subtract_level(&job->value, field->level, error));
     if (zs_source_has_color(field->source))
         ZS_TRY(zs_source_function(field->source, ZS_SOURCE_COLOR, field->uniforms, NULL, &job->color, error));
     job->title = zs_strings_comment(

@@ -14,22 +14,28 @@ zs_field_options zs_field_defaults(void)
     return (zs_field_options){0};
 }
 
+zs_status zs_subtract_level(zs_function **function, float level, zs_error *error)
+{
+    if (level == 0)
+        return ZS_OK;
+    zs_graph *graph = zs_graph_create();
+    zs_ref value = 0;
+    if (graph) {
+        zs_graph_call(graph, *function, NULL, &value);
+        value = ZS_OP2(graph, SUB, value, zs_graph_float(graph, level));
+    }
+    zs_function_destroy(*function);
+    *function = NULL;
+    zs_status status = graph ? zs_graph_finish(graph, &value, 1, function, error) : zs_fail_memory(error);
+    zs_graph_destroy(graph);
+    return status;
+}
+
 static zs_status bind_part(const zs_field *field, zs_field_part *part, float level, zs_error *error)
 {
     zs_function *bound;
     ZS_TRY(zs_function_bind(part->general, field->uniforms, &bound, error));
-    if (level != 0) {
-        zs_graph *graph = zs_graph_create();
-        zs_ref value = 0;
-        if (graph) {
-            zs_graph_call(graph, bound, NULL, &value);
-            value = ZS_OP2(graph, SUB, value, zs_graph_float(graph, level));
-        }
-        zs_function_destroy(bound);
-        zs_status status = graph ? zs_graph_finish(graph, &value, 1, &bound, error) : zs_fail_memory(error);
-        zs_graph_destroy(graph);
-        ZS_TRY(status);
-    }
+    ZS_TRY(zs_subtract_level(&bound, level, error));
     return zs_program_create(bound, field->source, &part->program, error);
 }
 
