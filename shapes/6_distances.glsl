@@ -1,8 +1,8 @@
 /// # Operators on distances
 
 /// All that lies in a or in b.
-/// bound inside: opUnion(sdSphere(p - vec3(.3), r), sdBox(p, vec3(.5)))
-/// r = .55 in .45..0.7
+/// bound inside: opUnion(sdSphere(p - vec3(0, .3, 0), r), sdBox(p, vec3(.8, .1, .8)))
+/// r = .45 in .35..0.7
 float opUnion(float a, float b)
 {
     return min(a, b);
@@ -33,8 +33,8 @@ float opXor(float a, float b)
 }
 
 /// The union, blended along a parabola where a and b differ by less than k.
-/// bound: opSmoothUnion(sdSphere(p - vec3(.3), .55), sdBox(p, vec3(.5)), k)
-/// k = .25 in 0..0.5
+/// bound: opSmoothUnion(sdSphere(p - vec3(0, .3, 0), .45), sdBox(p, vec3(.8, .1, .8)), k)
+/// k = .4 in 0..0.5
 float opSmoothUnion(float a, float b, float k)
 {
     float overlap = max(k - abs(a - b), 0.);
@@ -58,8 +58,8 @@ float opSmoothSubtraction(float a, float b, float k)
 }
 
 /// The union, with a flat fillet that reaches r along each surface.
-/// bound: opChamferUnion(sdSphere(p - vec3(.3), .55), sdBox(p, vec3(.5)), r)
-/// r = .15 in 0..0.3
+/// bound: opChamferUnion(sdSphere(p - vec3(0, .3, 0), .45), sdBox(p, vec3(.8, .1, .8)), r)
+/// r = .2 in 0..0.3
 float opChamferUnion(float a, float b, float r)
 {
     // The mean keeps the slope at 1 or less at whatever angle the surfaces meet.
@@ -83,9 +83,9 @@ float opChamferSubtraction(float a, float b, float r)
 }
 
 /// The union, with a fillet that is a quarter circle of radius r where the surfaces meet at right angles.
-/// distorting: opRoundUnion(sdSphere(p - vec3(.3), .55), sdBox(p, vec3(.5)), r)
+/// distorting: opRoundUnion(sdSphere(p - vec3(0, .3, 0), .45), sdBox(p, vec3(.8, .1, .8)), r)
 /// slope: sqrt(2.)
-/// r = .15 in .05..0.3
+/// r = .2 in .05..0.3
 float opRoundUnion(float a, float b, float r)
 {
     return r - zsCorner(r - a, r - b);

@@ -197,16 +197,17 @@ static bool shape_formula(const char *name, const double *a, zs_vec3 p, double *
 static bool distance_formula(const char *name, const double *a, zs_vec3 p, double *value)
 {
     double cube = box(p, .5, .5, .5), corner = ball(p, V(.3, .3, .3), 0), center = zs_vec3_length(p);
-    IS("opUnion", fmin(corner - a[0], cube));
+    double slab = box(p, .8, .1, .8), raised = ball(p, V(0, .3, 0), 0);
+    IS("opUnion", fmin(raised - a[0], slab));
     IS("opIntersection", fmax(center - a[0], cube));
     IS("opSubtraction", fmax(a[0] - corner, cube));
-    IS("opSmoothUnion", blend(corner - .55, cube, a[0]));
+    IS("opSmoothUnion", blend(raised - .45, slab, a[0]));
     IS("opSmoothIntersection", -blend(.65 - center, -cube, a[0]));
     IS("opSmoothSubtraction", -blend(corner - .55, -cube, a[0]));
-    IS("opChamferUnion", chamfer(corner - .55, cube, a[0]));
+    IS("opChamferUnion", chamfer(raised - .45, slab, a[0]));
     IS("opChamferIntersection", -chamfer(.65 - center, -cube, a[0]));
     IS("opChamferSubtraction", -chamfer(corner - .55, -cube, a[0]));
-    IS("opRoundUnion", fillet(corner - .55, cube, a[0]));
+    IS("opRoundUnion", fillet(raised - .45, slab, a[0]));
     IS("opGroove", fmin(fmax(center - .8, a[1] - fabs(p.y - .2)), center - .8 + a[0]));
     IS("opTongue", fmax(fmin(center - .7, fabs(p.y - .2) - a[1]), center - .7 - a[0]));
     IS("opMorph", (1 - a[0]) * (center - .7) + a[0] * box(p, .6, .6, .6));
