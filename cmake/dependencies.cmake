@@ -15,16 +15,22 @@ endif()
 
 # glslang's archives need one another in a circle, and newer releases have merged some of them.
 find_library(GLSLANG_LIBRARY glslang REQUIRED)
+find_path(GLSLANG_INCLUDE_DIR glslang/Include/glslang_c_interface.h REQUIRED)
+cmake_path(GET GLSLANG_LIBRARY PARENT_PATH glslang_folder)
 set(glslang_archives ${GLSLANG_LIBRARY})
 foreach(name glslang-default-resource-limits SPIRV MachineIndependent GenericCodeGen OSDependent OGLCompiler
              SPIRV-Tools-opt SPIRV-Tools)
-    find_library(GLSLANG_${name}_LIBRARY ${name})
+    find_library(GLSLANG_${name}_LIBRARY ${name} PATHS ${glslang_folder} NO_DEFAULT_PATH) # never two releases
     if(GLSLANG_${name}_LIBRARY)
         list(APPEND glslang_archives ${GLSLANG_${name}_LIBRARY})
     endif()
 endforeach()
-list(JOIN glslang_archives "," glslang_archives)
-target_link_libraries(zeroset_dependencies INTERFACE "-Wl,--start-group,${glslang_archives},--end-group" stdc++)
+if(GLSLANG_LIBRARY MATCHES "\\.a$")
+    list(JOIN glslang_archives "," glslang_archives)
+    set(glslang_archives "-Wl,--start-group,${glslang_archives},--end-group")
+endif()
+target_include_directories(zeroset_dependencies SYSTEM INTERFACE ${GLSLANG_INCLUDE_DIR})
+target_link_libraries(zeroset_dependencies INTERFACE ${glslang_archives} stdc++)
 
 # Shadertoy's JSON, and the pictures of its channels.
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng libjpeg)
