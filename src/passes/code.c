@@ -4,18 +4,24 @@
 #include "base/vector.h"
 #include "passes/shader.h"
 
+static bool is_type(const uint32_t *at)
+{
+    return zs_code_op(at) >= SpvOpTypeVoid && zs_code_op(at) <= SpvOpTypeFunction;
+}
+
 zs_status zs_code_index(const zs_spirv *spirv, zs_code *code, zs_error *error)
 {
     *code = (zs_code){.first = spirv->words + ZS_SPIRV_HEADER_WORDS, .end = spirv->words + spirv->count};
     code->definitions = calloc(spirv->words[ZS_SPIRV_BOUND_WORD], sizeof *code->definitions);
     if (!code->definitions)
         return zs_fail_memory(error);
+    bool has_types = false;
     ZS_EACH_INSTRUCTION (at, code) {
-        SpvOp op = zs_code_op(at);
-        if (op >= SpvOpTypeVoid && op <= SpvOpTypeFunction)
+        // Once there are types, an instruction that starts with one of them gives a value.
+        has_types |= is_type(at);
+        if (is_type(at))
             code->definitions[at[1]] = at;
-        else if ((op >= SpvOpConstantTrue && op <= SpvOpConstantComposite) || op == SpvOpVariable ||
-                 op == SpvOpFunctionParameter || op == SpvOpAccessChain)
+        else if (has_types && zs_word_count(at) > 2 && is_type(code->definitions[at[1]]))
             code->definitions[at[2]] = at;
     }
     return ZS_OK;

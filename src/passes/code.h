@@ -10,7 +10,7 @@
 
 typedef struct zs_code {
     const uint32_t *first, *end;  // the instructions
-    const uint32_t **definitions; // by id: of each type, constant and pointer
+    const uint32_t **definitions; // by id: of each type and value
 } zs_code;
 
 // `spirv` outlives the code. The caller frees `definitions`.

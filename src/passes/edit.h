@@ -32,6 +32,9 @@ static inline void zs_edit_copy(zs_edit *edit, const uint32_t *instruction)
     zs_words_append(&edit->functions, instruction, zs_word_count(instruction));
 }
 
+// Where the instruction is a sum of products, writes it out in a fixed order and returns true.
+bool zs_order_sums(zs_edit *edit, const uint32_t *instruction);
+
 // Gives the code Shadertoy's semantics where Vulkan leaves them open, and counts the turns of its long loops.
 zs_status zs_patch_semantics(zs_spirv *spirv, zs_error *error);
 

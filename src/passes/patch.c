@@ -149,6 +149,8 @@ static void patch_functions(patcher *p)
             p->result_type = at[1];
         if (op == SpvOpLabel)
             p->block = at;
+        if (zs_order_sums(&p->edit, at))
+            continue;
 
         if (op == SpvOpLine) {
             p->line = at[2];

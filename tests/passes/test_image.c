@@ -68,6 +68,11 @@ static void glsl_means_what_it_does_on_the_site(void **state)
         {"float g; float lacking(float x) { if (x > 1.) return x; }" MAIN(
              "vec2 v; o.rgb = vec3(g, v.y, lacking(iTime)) + 1.;"),
          {1, 1, 1}},
+        {MAIN("vec3 v = vec3(1, 2, 2) + iTime; mat3x2 m = mat3x2(1, 2, 3, 4, 5, 6);"
+              "o.r = (m * v).y + 100. * (v.xy * m).z + 1e4 * (m * mat2x3(v, -v))[1].x;"
+              "o.g = length(v) + 10. * distance(v, -v) + 300. * normalize(v).x + 1e3 * length(-v.x);"
+              "o.b = dot(v, v.zyx) + 10. * reflect(v, vec3(0, 1, 0)).y;"),
+         {22 + 1700 - 170000, 1163, -12}},
         {"#define mainImage(O, U) O.rg = 4. * U", {2, 2, 0}},
         {"float up(float x) { for (;;) { if (x > 4.) return x; x++; } }" MAIN(
              "o.r = up(iTime); do o.g++; while (o.g < 3. && up(o.g) > 0.);"
