@@ -66,7 +66,8 @@ static zs_ref scalar_operation(zs_graph *graph, SpvOp opcode, zs_ref a, zs_ref b
     case SpvOpVectorTimesScalar:
     case SpvOpMatrixTimesScalar: return MUL(a, b);
     case SpvOpFDiv: return DIV(a, b);
-    case SpvOpFMod: return APPLY2(MOD, a, b);
+    // GPU compilers fold a period of zero away, and authors use it to repeat along some axes only.
+    case SpvOpFMod: return b == NUMBER(0) ? a : APPLY2(MOD, a, b);
     case SpvOpFOrdEqual: return EQ(a, b);
     case SpvOpFOrdNotEqual:
     case SpvOpFUnordNotEqual: return NOT(EQ(a, b));
@@ -129,6 +130,16 @@ static void multiply(zs_machine *machine, const uint32_t *words, uint32_t inner)
             *result++ = zs_dot(machine->graph, left + row, rows, right + column * inner, inner);
 }
 
+// From the last term to the first, as Mesa sums it, so that hashes give the same noise as on its Vulkan.
+static void dot(zs_machine *machine, const uint32_t *words)
+{
+    zs_graph *graph = machine->graph;
+    zs_ref sum = NUMBER(0);
+    for (uint32_t i = zs_size(machine, words[3]); i-- > 0;)
+        sum = ADD(sum, MUL(zs_value(machine, words[3])[i], zs_value(machine, words[4])[i]));
+    *zs_value(machine, words[2]) = sum;
+}
+
 static uint32_t column_count(const zs_machine *machine, uint32_t matrix)
 {
     return zs_type_length(machine->module, machine->module->ids[matrix].type);
@@ -153,7 +164,7 @@ static void reduce(zs_machine *machine, const uint32_t *words, zs_op op)
 bool zs_run_arithmetic(zs_machine *machine, const uint32_t *words)
 {
     switch (zs_opcode(words)) {
-    case SpvOpDot:
+    case SpvOpDot: dot(machine, words); break;
     case SpvOpVectorTimesMatrix: multiply(machine, words, zs_size(machine, words[3])); break;
     case SpvOpMatrixTimesVector:
     case SpvOpMatrixTimesMatrix: multiply(machine, words, column_count(machine, words[3])); break;

@@ -1,5 +1,6 @@
 // Which function is the field.
 #include "base/error.h"
+#include "graph/transform.h"
 #include "source/run.h"
 
 #include <stdio.h>
@@ -11,17 +12,17 @@ static const zs_parameter *parameters_of(const zs_module *module, const zs_routi
     return module->parameters.items + routine->first_parameter;
 }
 
-bool zs_entry_start(const zs_script *shader, uint32_t index, zs_entry *entry)
+bool zs_entry_start(const zs_script *script, uint32_t index, zs_entry *entry)
 {
-    const zs_module *module = shader->module;
+    const zs_module *module = script->module;
     const zs_routine *routine = &module->routines.items[index];
-    if (index == shader->main_image || !strncmp(routine->name, ZS_LIBRARY_PREFIX, strlen(ZS_LIBRARY_PREFIX)))
+    if (index == script->main_image || !strncmp(routine->name, ZS_LIBRARY_PREFIX, strlen(ZS_LIBRARY_PREFIX)))
         return false;
     for (uint32_t size = 3; size >= 2; size--)
         for (uint32_t i = 0, at = 0; i < routine->parameter_count;
              at += parameters_of(module, routine)[i++].size)
             if (zs_is_float_vector(module, parameters_of(module, routine)[i].type, size)) {
-                *entry = (zs_entry){shader, index, ZS_NO_ROUTINE, at, size, 0, 1};
+                *entry = (zs_entry){script, index, ZS_NO_ROUTINE, NULL, at, size, 0, 1};
                 return true;
             }
     return false;
@@ -29,7 +30,7 @@ bool zs_entry_start(const zs_script *shader, uint32_t index, zs_entry *entry)
 
 zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
 {
-    const zs_module *module = entry->shader->module;
+    const zs_module *module = entry->script->module;
     const zs_routine *routine = &module->routines.items[entry->routine];
     if (output < routine->result_size)
         return zs_type_scalar(module, routine->result_type, output);
@@ -40,39 +41,39 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
 }
 
 // For a function from a point whose result holds a float: the first is taken.
-static bool start_with_result(const zs_script *shader, uint32_t index, zs_entry *entry)
+static bool start_with_result(const zs_script *script, uint32_t index, zs_entry *entry)
 {
-    if (!zs_entry_start(shader, index, entry))
+    if (!zs_entry_start(script, index, entry))
         return false;
-    uint32_t size = shader->module->routines.items[index].result_size;
+    uint32_t size = script->module->routines.items[index].result_size;
     while (entry->output < size && zs_entry_scalar(entry, entry->output) != ZS_SCALAR_FLOAT)
         entry->output++;
     return entry->output < size;
 }
 
-static bool is_called(const zs_script *shader, uint32_t routine)
+static bool is_called(const zs_script *script, uint32_t routine)
 {
-    for (size_t i = 0; i < shader->sites.count; i++)
-        if (shader->sites.items[i].callee == routine)
+    for (size_t i = 0; i < script->sites.count; i++)
+        if (script->sites.items[i].callee == routine)
             return true;
     return false;
 }
 
 // With no mainImage: `map`, else the only function from one point to a float, else the only such function
 // that no other calls.
-static bool find_by_form(const zs_script *shader, zs_entry *entry)
+static bool find_by_form(const zs_script *script, zs_entry *entry)
 {
-    const zs_module *module = shader->module;
+    const zs_module *module = script->module;
     enum { NAMED_3D, NAMED_2D, PLAIN, UNCALLED, RULES };
     zs_entry found[RULES], candidate;
     size_t counts[RULES] = {0};
     for (uint32_t i = 0; i < module->routines.count; i++) {
         const zs_routine *routine = &module->routines.items[i];
-        if (routine->parameter_count != 1 || !start_with_result(shader, i, &candidate))
+        if (routine->parameter_count != 1 || !start_with_result(script, i, &candidate))
             continue;
         bool named = zs_module_find(module, "map", i) == i, plain = routine->result_size == 1;
         const bool fits[RULES] = {named && candidate.point_size == 3, named, plain,
-                                  plain && !is_called(shader, i)};
+                                  plain && !is_called(script, i)};
         for (size_t rule = 0; rule < RULES; rule++)
             if (fits[rule] && counts[rule]++ == 0)
                 found[rule] = candidate;
@@ -85,7 +86,7 @@ static bool find_by_form(const zs_script *shader, zs_entry *entry)
     return false;
 }
 
-static bool has_distance_name(const zs_routine *routine)
+bool zs_has_distance_name(const zs_routine *routine)
 {
     static const char *const parts[] = {"map", "dist", "sdf", "scene", "field"};
     char name[64];
@@ -98,22 +99,22 @@ static bool has_distance_name(const zs_routine *routine)
 
 // Where mainImage steps its rays by a fixed length, or draws in 2D: the heaviest function with the name of a
 // distance. Those of a vec3 come first, then those that a loop calls.
-static zs_status find_by_name(const zs_script *shader, zs_entry *entry, uint64_t *best, zs_error *error)
+static zs_status find_by_name(const zs_script *script, zs_entry *entry, uint64_t *best, zs_error *error)
 {
-    uint8_t *reached = zs_script_reach(shader, shader->main_image);
+    uint8_t *reached = zs_script_reach(script, script->main_image);
     if (!reached)
         return zs_fail_memory(error);
-    for (uint32_t i = 0; i < shader->module->routines.count; i++) {
-        const zs_routine *routine = &shader->module->routines.items[i];
+    for (uint32_t i = 0; i < script->module->routines.count; i++) {
+        const zs_routine *routine = &script->module->routines.items[i];
         zs_entry candidate;
-        if (!has_distance_name(routine) || !start_with_result(shader, i, &candidate))
+        if (!zs_has_distance_name(routine) || !start_with_result(script, i, &candidate))
             continue;
-        bool is_map = zs_module_find(shader->module, "map", i) == i, alone = routine->parameter_count == 1;
+        bool is_map = zs_module_find(script->module, "map", i) == i, alone = routine->parameter_count == 1;
         bool looped = candidate.point_size == 3 && reached[i] & ZS_REACHED_IN_LOOP;
         if (!(reached[i] ? looped || (alone && (is_map || routine->result_size == 1)) : alone && is_map))
             continue;
         uint64_t rank = (candidate.point_size * 2 + looped) * 2 + is_map;
-        rank = rank << 32 | zs_script_weight(shader, i);
+        rank = rank << 32 | zs_script_weight(script, i);
         candidate.setup = reached[i] ? i : ZS_NO_ROUTINE;
         if (rank > *best) {
             *best = rank;
@@ -140,13 +141,13 @@ static void write_argument(FILE *stream, const zs_module *module, uint32_t type)
 
 static void write_name(FILE *stream, const zs_entry *entry)
 {
-    const char *name = zs_own_name(entry->shader->module->routines.items[entry->routine].name);
+    const char *name = zs_own_name(entry->script->module->routines.items[entry->routine].name);
     fprintf(stream, "%.*s", (int)strcspn(name, "("), name);
 }
 
 static void write_call(FILE *stream, const zs_entry *entry)
 {
-    const zs_module *module = entry->shader->module;
+    const zs_module *module = entry->script->module;
     const zs_routine *routine = &module->routines.items[entry->routine];
     fputs("\n    -e '", stream);
     write_name(stream, entry);
@@ -172,11 +173,11 @@ static size_t list_candidates(const zs_source *source, zs_entry listed[MAX_LISTE
     size_t count = 0;
     for (int floats = 1; floats >= 0; floats--)
         for (size_t pass = source->project->pass_count; pass-- > 0;) {
-            const zs_script *shader = &source->passes[pass];
-            uint32_t i = shader->module ? (uint32_t)shader->module->routines.count : 0;
+            const zs_script *script = &source->passes[pass];
+            uint32_t i = script->module ? (uint32_t)script->module->routines.count : 0;
             while (i-- > 0 && count < MAX_LISTED)
-                count += (shader->module->routines.items[i].result_size == 1) == floats &&
-                         start_with_result(shader, i, &listed[count]);
+                count += (script->module->routines.items[i].result_size == 1) == floats &&
+                         start_with_result(script, i, &listed[count]);
         }
     return count;
 }
@@ -205,27 +206,58 @@ static zs_status refuse(const zs_source *source, zs_error *error)
     return zs_fail_at(files, 0, error, "no function is plainly the field; the candidates include %s", text);
 }
 
+// How far the slope is from 1, at some points around the origin. Infinite where it cannot be told.
+static double slope_misfit(const zs_source *source, const zs_entry *entry)
+{
+    const uint32_t *words = source->uniforms.defaults.items;
+    zs_function *general = NULL, *bound = NULL, *gradient = NULL;
+    bool made = zs_entry_function(source, entry, words, NULL, &general, NULL) == ZS_OK &&
+                zs_function_bind(general, words, &bound, NULL) == ZS_OK &&
+                zs_function_differentiate(bound, &gradient, NULL) == ZS_OK;
+    double misfit = made ? 0 : INFINITY;
+    uint64_t seed = 1;
+    for (int i = 0; made && i < 8; i++) {
+        float point[3], result[4];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = (float)zs_random_between(&seed, -2, 2);
+        zs_fold_function(gradient, point, result);
+        misfit += fmin(fabs(log(zs_vec3_length(zs_vec3_load(result + 1)))), 4);
+    }
+    zs_function_destroy(general);
+    zs_function_destroy(bound);
+    zs_function_destroy(gradient);
+    return misfit;
+}
+
+// With no march to say which float of a vector or struct is the distance, it is the one that slopes like one.
+static zs_status choose_output(const zs_source *source, zs_entry *entry)
+{
+    uint32_t size = entry->script->module->routines.items[entry->routine].result_size;
+    double best = INFINITY;
+    for (zs_entry other = *entry; size > 1 && other.output < ZS_MIN(size, 16); other.output++) {
+        double misfit = zs_entry_scalar(&other, other.output) == ZS_SCALAR_FLOAT
+                            ? slope_misfit(source, &other)
+                            : INFINITY;
+        if (misfit < best) {
+            best = misfit;
+            *entry = other;
+        }
+    }
+    return ZS_OK;
+}
+
 zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *error)
 {
     size_t last = source->project->pass_count - 1;
     if (source->passes[last].main_image == ZS_NO_ROUTINE && find_by_form(&source->passes[last], entry))
+        return choose_output(source, entry);
+    *entry = (zs_entry){0};
+    ZS_TRY(zs_march_find(source, entry, error));
+    if (entry->script)
         return ZS_OK;
-    int best_rank = 0;
-    uint64_t best_name = 0;
-    // Image, then the Buffers from A on.
-    for (size_t i = 0; i <= last; i++) {
-        const zs_script *shader = &source->passes[i ? i - 1 : last];
-        zs_entry marched;
-        int rank = 0;
-        if (shader->module && shader->main_image != ZS_NO_ROUTINE)
-            ZS_TRY(zs_march_find(source, shader, &marched, &rank, error));
-        if (rank > best_rank) {
-            best_rank = rank;
-            *entry = marched;
-        }
-    }
-    for (size_t i = 0; i <= last && best_rank == 0; i++)
+    uint64_t best = 0;
+    for (size_t i = 0; i <= last; i++)
         if (source->passes[i].module && source->passes[i].main_image != ZS_NO_ROUTINE)
-            ZS_TRY(find_by_name(&source->passes[i], entry, &best_name, error));
-    return best_rank || best_name ? ZS_OK : refuse(source, error);
+            ZS_TRY(find_by_name(&source->passes[i], entry, &best, error));
+    return best ? choose_output(source, entry) : refuse(source, error);
 }

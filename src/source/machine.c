@@ -174,8 +174,7 @@ static bool intercept(zs_machine *machine, uint32_t index, const uint32_t *words
     }
     gather_arguments(machine, routine, flat);
     bool done = machine->host.intercept(machine, &(zs_call){index, words, flat, zs_value(machine, words[2])});
-    if (done)
-        scatter_arguments(machine, routine, flat);
+    scatter_arguments(machine, routine, flat);
     free(flat);
     return done;
 }

@@ -29,7 +29,7 @@ typedef struct zs_path {
 typedef struct zs_call {
     uint32_t routine;
     const uint32_t *site; // the OpFunctionCall
-    zs_ref *arguments;    // flat; changes reach `out` parameters
+    zs_ref *arguments;    // flat; changes reach the function, or its `out` parameters
     zs_ref *results;
 } zs_call;
 

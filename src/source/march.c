@@ -8,6 +8,8 @@
 #include "graph/transform.h"
 #include "source/run.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #define MAX_CALLS 48
 #define MAX_OUTPUTS 16
 #define MAX_PROBES 16
@@ -28,10 +30,11 @@ typedef struct probe {
     uint32_t call_count;
     uint32_t outputs[MAX_OUTPUTS], output_count; // the floats that the function gives
     uint32_t first_input;                        // of the call that moves the point; 0 until one is found
-    zs_ref point[3];
+    zs_ref vectors[6];                           // the moved point, then another vec3 of that call
 
     // What the rays say.
     int rank; // 0 where it is not marched
+    bool takes_direction;
     zs_camera_pose camera;
 } probe;
 
@@ -67,7 +70,7 @@ static void add_outputs(probe *p, uint32_t first, uint32_t count)
 // SPIR-V does not say which parameters are `out`, but only those are read back after the call.
 static void find_outputs(probe *p, const uint32_t *site)
 {
-    const zs_module *module = p->entry.shader->module;
+    const zs_module *module = p->entry.script->module;
     const zs_routine *routine = &module->routines.items[p->entry.routine];
     p->output_count = 0;
     add_outputs(p, 0, routine->result_size);
@@ -91,16 +94,18 @@ static bool is_moved(zs_machine *machine, probe *p, const zs_call *call)
     uint32_t first_input = ZS_INPUT_COUNT + (before - 1) * MAX_OUTPUTS;
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
         const zs_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
-        if (zs_is_float_vector(module, parameter->type, 3) &&
-            depends_on(machine, call->arguments + at, first_input)) {
+        const zs_ref *argument = call->arguments + at;
+        if (zs_is_float_vector(module, parameter->type, 3) && p->first_input) {
+            memcpy(p->vectors + 3, argument, 3 * sizeof *argument);
+        } else if (zs_is_float_vector(module, parameter->type, 3) &&
+                   depends_on(machine, argument, first_input)) {
             p->entry.point = at;
             p->first_input = first_input;
-            memcpy(p->point, call->arguments + at, sizeof p->point);
-            return true;
+            memcpy(p->vectors, argument, 3 * sizeof *argument);
         }
         at += parameter->size;
     }
-    return false;
+    return p->first_input != 0;
 }
 
 static bool stand_in(zs_machine *machine, const zs_call *call)
@@ -126,13 +131,13 @@ static bool stand_in(zs_machine *machine, const zs_call *call)
     return true;
 }
 
-// The function that it makes gives the moved point, or zeros where there is none.
+// The function that it makes gives the probe's vectors.
 static zs_status trace(zs_run *run, const void *user, zs_function **function)
 {
     probe *p = *(probe *const *)user;
     zs_machine *machine = &run->machine;
     p->call_count = p->first_input = 0;
-    memset(p->point, 0, sizeof p->point);
+    memset(p->vectors, 0, sizeof p->vectors);
     run->user = p;
     machine->host.intercept = stand_in;
     machine->host.step_limit = PROBE_STEPS;
@@ -140,7 +145,7 @@ static zs_status trace(zs_run *run, const void *user, zs_function **function)
     zs_run_main_image(run, color);
     if (machine->status != ZS_NO_MEMORY)
         machine->status = ZS_OK;
-    return zs_run_finish(run, p->point, 3, function);
+    return zs_run_finish(run, p->vectors, ZS_COUNT(p->vectors), function);
 }
 
 typedef struct gauge {
@@ -149,36 +154,28 @@ typedef struct gauge {
     double width, height;
 } gauge;
 
-// The point for a place in the picture, from -1 to 1 up and across its height, where one output is changed.
-// NaN where it does not fold to numbers.
-static zs_vec3 point_at(const gauge *g, double across, double up, uint32_t output, float change)
-{
-    zs_vec3 point = zs_vec3_make(NAN, NAN, NAN);
-    zs_graph *graph = zs_graph_create();
-    if (!graph)
-        return point;
-    zs_ref inputs[INPUT_COUNT] = {0}, outputs[3], step = zs_graph_float(graph, STEP);
-    inputs[ZS_INPUT_PIXEL] = zs_graph_float(graph, (float)(floor((g->width + across * g->height) / 2) + 0.5));
-    inputs[ZS_INPUT_PIXEL + 1] = zs_graph_float(graph, (float)(floor((1 + up) * g->height / 2) + 0.5));
-    for (size_t i = ZS_INPUT_COUNT; i < INPUT_COUNT; i++)
-        inputs[i] = step;
-    inputs[g->p->first_input + output] = zs_graph_float(graph, STEP + change);
-    zs_graph_call(graph, g->moved, inputs, outputs);
-    for (int axis = 0; axis < 3 && graph->status == ZS_OK; axis++)
-        if (zs_graph_is_constant(graph, outputs[axis]))
-            point.at[axis] = zs_bits_float(graph->nodes[outputs[axis]].arg[0]);
-    zs_graph_destroy(graph);
-    return point;
-}
-
 typedef struct ray {
     zs_vec3 point, along;
 } ray;
 
+// The probe's vectors at a place in the picture, counted in half heights from its middle, where one output is
+// changed.
+static ray vectors_at(const gauge *g, double across, double up, uint32_t output, float change)
+{
+    float inputs[INPUT_COUNT] = {0}, outputs[6];
+    inputs[ZS_INPUT_PIXEL] = (float)((g->width + across * g->height) / 2);
+    inputs[ZS_INPUT_PIXEL + 1] = (float)((1 + up) * g->height / 2);
+    for (size_t i = ZS_INPUT_COUNT; i < INPUT_COUNT; i++)
+        inputs[i] = STEP;
+    inputs[g->p->first_input + output] += change;
+    zs_fold_function(g->moved, inputs, outputs);
+    return (ray){zs_vec3_load(outputs), zs_vec3_load(outputs + 3)};
+}
+
 static ray ray_at(const gauge *g, double across, double up, uint32_t output)
 {
-    zs_vec3 near = point_at(g, across, up, output, -STEP / 2),
-            far = point_at(g, across, up, output, 3 * STEP);
+    zs_vec3 near = vectors_at(g, across, up, output, -STEP / 2).point,
+            far = vectors_at(g, across, up, output, 3 * STEP).point;
     return (ray){near, zs_vec3_sub(far, near)};
 }
 
@@ -223,7 +220,10 @@ static void measure(const gauge *g, probe *p)
     double cosine = zs_vec3_dot(middle.along, top.along);
     bool spreads = cosine < cos(0.005) || zs_vec3_dot(middle.along, side.along) < cos(0.005);
     // A fold of space gives all three coordinates, where a distance is one number.
-    p->rank = mover_count >= 3 ? RANK_MOVES : finite && spreads ? RANK_PERSPECTIVE : RANK_PARALLEL;
+    bool folds =
+        mover_count >= 3 && p->entry.script->module->routines.items[p->entry.routine].result_size >= 3;
+    p->takes_direction = !(fabs(zs_vec3_length(vectors_at(g, 0.1, 0.05, output, 0).along) - 1) > 0.01);
+    p->rank = folds ? RANK_MOVES : finite && spreads ? RANK_PERSPECTIVE : RANK_PARALLEL;
     if (p->rank != RANK_PERSPECTIVE || cosine <= 0 || cosine >= cos(0.005))
         return;
     zs_vec3 up = zs_vec3_move(top.along, middle.along, -cosine);
@@ -250,95 +250,147 @@ static zs_status measure_function(probe *p, const zs_function *function, const u
     return ZS_OK;
 }
 
-static bool start_probe(probe *p, const zs_script *shader, uint32_t routine, bool direct)
+static bool start_probe(probe *p, const zs_script *script, uint32_t routine, bool direct)
 {
     *p = (probe){.direct = direct};
-    if (!zs_entry_start(shader, routine, &p->entry) || p->entry.point_size != 3)
+    if (!zs_entry_start(script, routine, &p->entry) || p->entry.point_size != 3)
         return false;
     p->entry.setup = routine;
-    for (size_t i = 0; i < shader->sites.count && p->output_count == 0; i++)
-        if (shader->sites.items[i].callee == routine)
-            find_outputs(p, shader->sites.items[i].words);
+    for (size_t i = 0; i < script->sites.count && p->output_count == 0; i++)
+        if (script->sites.items[i].callee == routine)
+            find_outputs(p, script->sites.items[i].words);
     return p->output_count > 0;
 }
 
-typedef struct search {
-    const zs_source *source;
-    const zs_script *shader;
-    const uint32_t *words;
+typedef struct candidate {
+    const zs_script *script;
+    uint32_t routine;
     bool direct;
-    uint8_t *seen; // for each routine
-    int probes_left;
-    probe best;
-    zs_status status;
-    zs_error *error;
-} search;
+    bool trusted; // by its name or its normal
+    uint64_t score;
+} candidate;
 
-enum { VISITED = 1, VISITED_IN_LOOP = 2, PROBED = 4 };
+typedef ZS_ARRAY(candidate) candidates;
 
-// Whether the routine is now the best, and marched in perspective.
-static bool try_routine(search *s, uint32_t routine)
+static bool normalizes(const zs_routine *routine)
 {
-    probe p, *user = &p;
-    if (s->seen[routine] & PROBED || s->probes_left == 0 || !start_probe(&p, s->shader, routine, s->direct))
-        return false;
-    s->seen[routine] |= PROBED;
-    s->probes_left--;
-    zs_build build = {.source = s->source, .words = s->words, .error = s->error};
-    zs_function *function;
-    s->status = zs_build_run(&build, s->shader, trace, &user, &function);
-    if (s->status != ZS_OK)
-        return false;
-    s->status = measure_function(&p, function, s->words, s->error);
-    zs_function_destroy(function);
-    if (p.rank > s->best.rank || p.rank == RANK_PERSPECTIVE)
-        s->best = p;
-    return p.rank == RANK_PERSPECTIVE;
+    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words))
+        if (zs_opcode(words) == SpvOpExtInst && words[4] == GLSLstd450Normalize)
+            return true;
+    return false;
 }
 
-// Goes through the calls in the order in which they run, up to the first that is marched in perspective. That
-// may be a whole marcher, which a loop bounces, so a direct search goes on within it.
-static bool visit(search *s, uint32_t routine, bool in_loop, int depth)
+// Whether some function seems to take its differences: by three calls or more, or by one in a loop of its
+// own.
+static bool has_normal(const zs_script *script, uint32_t routine)
 {
-    uint8_t how = in_loop ? VISITED_IN_LOOP : VISITED;
-    if (s->seen[routine] & how || depth > 64)
-        return false;
-    s->seen[routine] |= how;
-    for (size_t i = 0; i < s->shader->sites.count && s->status == ZS_OK; i++) {
-        const zs_site *site = &s->shader->sites.items[i];
-        if (site->caller != routine)
-            continue;
-        bool looped = site->in_loop || (in_loop && !s->direct);
-        bool found = looped && try_routine(s, site->callee);
-        if ((found && !s->direct) || visit(s, site->callee, looped && !s->direct, depth + 1) || found)
+    const zs_site *sites = script->sites.items;
+    for (size_t first = 0, end = 0; first < script->sites.count; first = end) {
+        size_t count = 0;
+        for (; end < script->sites.count && sites[end].caller == sites[first].caller; end++)
+            count += sites[end].callee == routine;
+        const zs_routine *caller = &script->module->routines.items[sites[first].caller];
+        bool looped = count == 1 && end == first + 1 && sites[first].in_loop && caller->result_size == 3;
+        if ((count >= 3 || looped) && normalizes(caller))
             return true;
     }
     return false;
 }
 
-zs_status zs_march_find(const zs_source *source, const zs_script *shader, zs_entry *entry, int *rank,
-                        zs_error *error)
+// Whether a second vec3 goes in, and does not come out.
+static bool takes_two_vectors(const zs_module *module, const zs_site *site)
 {
-    size_t routine_count = shader->module->routines.count, word_count = source->uniforms.defaults.count;
-    uint32_t *words = malloc(word_count * sizeof *words);
-    search s = {source, shader, words, .seen = malloc(routine_count), .error = error};
-    if (words && s.seen) {
-        memcpy(words, source->uniforms.defaults.items, word_count * sizeof *words);
+    const zs_routine *routine = &module->routines.items[site->callee];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < routine->parameter_count; i++) {
+        const zs_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        count += zs_is_float_vector(module, parameter->type, 3) &&
+                 (count == 0 || !module->ids[site->words[4 + i]].is_loaded);
+    }
+    return count > 1;
+}
+
+// The likeliest scores highest: one that a loop calls itself; that takes no second vec3; that has a normal;
+// the heaviest.
+static bool list_candidates(const zs_script *script, candidates *list)
+{
+    uint8_t *reached = zs_script_reach(script, script->main_image);
+    bool listed = reached != NULL;
+    for (uint32_t routine = 0; listed && routine < script->module->routines.count; routine++) {
+        probe p;
+        if (!(reached[routine] & ZS_REACHED_IN_LOOP) || !start_probe(&p, script, routine, false))
+            continue;
+        bool named = zs_has_distance_name(&script->module->routines.items[routine]);
+        bool direct = false, two_vectors = false, normal = has_normal(script, routine);
+        for (const zs_site *site = script->sites.items; site < script->sites.items + script->sites.count;
+             site++)
+            if (site->callee == routine && reached[site->caller]) {
+                direct |= site->in_loop;
+                two_vectors |= takes_two_vectors(script->module, site);
+            }
+
+        uint64_t score = (uint64_t)(direct * 4 + (!two_vectors || named) * 2 + normal) << 32;
+        listed = ZS_PUSH(*list, (candidate){script, routine, direct, named || normal,
+                                            score | zs_script_weight(script, routine)});
+    }
+    free(reached);
+    return listed;
+}
+
+// Among equals, the later pass and the later function come first.
+static int by_score(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+    if (a->score != b->score)
+        return a->score > b->score ? -1 : 1;
+    if (a->script != b->script)
+        return a->script->pass > b->script->pass ? -1 : 1;
+    return a->routine > b->routine ? -1 : a->routine < b->routine;
+}
+
+static zs_status run_probe(zs_build *build, probe *p, bool with_channels)
+{
+    zs_function *function;
+    ZS_TRY((with_channels ? zs_build_function : zs_build_run)(build, p->entry.script, trace, &p, &function));
+    zs_status status = measure_function(p, function, build->words, build->error);
+    zs_function_destroy(function);
+    return status;
+}
+
+zs_status zs_march_find(const zs_source *source, zs_entry *entry, zs_error *error)
+{
+    candidates list = {0};
+    uint32_t *words = malloc(source->uniforms.defaults.count * sizeof *words);
+    bool listed = words != NULL;
+    for (size_t pass = 0; listed && pass < source->project->pass_count; pass++)
+        listed = !source->passes[pass].module || list_candidates(&source->passes[pass], &list);
+    zs_status status = listed ? ZS_OK : zs_fail_memory(error);
+    if (listed && list.count > 0) {
+        memcpy(words, source->uniforms.defaults.items, source->uniforms.defaults.count * sizeof *words);
         words[ZS_TIME_WORD] = zs_float_bits(1); // many a camera has no direction at time 0
-    } else {
-        s.status = zs_fail_memory(error);
+        qsort(list.items, list.count, sizeof *list.items, by_score);
     }
-    for (int round = 0; round < 2 && s.status == ZS_OK && s.best.rank < RANK_PARALLEL; round++) {
-        memset(s.seen, 0, routine_count);
-        s.direct = round == 0;
-        s.probes_left = MAX_PROBES;
-        visit(&s, shader->main_image, false, 0);
+    int rank = RANK_MOVES;
+    for (size_t i = 0; status == ZS_OK && i < ZS_MIN(list.count, MAX_PROBES) && rank < RANK_PERSPECTIVE;
+         i++) {
+        const candidate *c = &list.items[i];
+        // The parts of a field that is marched move the point as well.
+        if (!c->direct && rank > RANK_MOVES)
+            break;
+        probe p;
+        start_probe(&p, c->script, c->routine, c->direct);
+        status = run_probe(&(zs_build){.source = source, .words = words, .error = error}, &p, false);
+        // A function that takes a direction follows a whole ray, and a loop that bounces the ray only looks
+        // like a march.
+        bool doubtful = p.takes_direction || (!c->direct && p.rank < RANK_PERSPECTIVE);
+        if (p.rank > rank && (c->trusted || !doubtful)) {
+            rank = p.rank;
+            *entry = p.entry;
+        }
     }
-    *entry = s.best.entry;
-    *rank = s.best.rank >= RANK_PARALLEL ? s.best.rank : 0;
+    free(list.items);
     free(words);
-    free(s.seen);
-    return s.status;
+    return status;
 }
 
 zs_status zs_source_camera(const zs_source *source, const uint32_t *words, zs_camera_pose *camera,
@@ -346,20 +398,23 @@ zs_status zs_source_camera(const zs_source *source, const uint32_t *words, zs_ca
 {
     const zs_entry *entry = &source->entries[ZS_SOURCE_FIELD];
     *camera = (zs_camera_pose){0};
-    probe p, *user = &p;
-    if (!entry->shader || entry->setup == ZS_NO_ROUTINE ||
-        !start_probe(&p, entry->shader, entry->setup, false))
+    probe p;
+    if (!entry->script || entry->setup == ZS_NO_ROUTINE ||
+        !start_probe(&p, entry->script, entry->setup, false))
         return ZS_OK;
-    zs_build build = {.source = source, .words = words, .error = error};
-    zs_function *function;
-    // Missing media, which often only dither the rays, are taken as grey.
-    if (zs_build_function(&build, entry->shader, trace, &user, &function) != ZS_OK) {
+    bool *pinned = malloc(source->uniforms.defaults.count);
+    if (!pinned)
+        return zs_fail_memory(error);
+    memset(pinned, true, source->uniforms.defaults.count);
+    zs_build build = {.source = source, .words = words, .pinned = pinned, .error = error};
+    zs_status status = run_probe(&build, &p, true);
+    // Missing media, which mostly just dither the rays, are then taken as grey.
+    if (status == ZS_BAD_INPUT || status == ZS_IO_ERROR) {
         memset(build.wanted, 0, sizeof build.wanted);
-        ZS_TRY(zs_build_run(&build, entry->shader, trace, &user, &function));
+        status = run_probe(&build, &p, false);
     }
-    zs_status status = measure_function(&p, function, words, error);
-    zs_function_destroy(function);
     if (p.camera.found && isfinite(zs_vec3_length(p.camera.position)))
         *camera = p.camera;
+    free(pinned);
     return status;
 }

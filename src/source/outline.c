@@ -23,6 +23,10 @@ static const struct {
      "imageSize imageStore ldexp max3 mid3 min3 noise1 noise2 noise3 noise4 packSnorm4x8 packUnorm4x8 "
      "shadow1D "
      "shadow2D texture2DLod textureGather textureQueryLod umulExtended unpackSnorm4x8 unpackUnorm4x8"},
+    {ZS_WORD_UNFOLDED,
+     "acosh asinh atanh cosh determinant floatBitsToInt floatBitsToUint intBitsToFloat inverse "
+     "matrixCompMult packHalf2x16 packSnorm2x16 packUnorm2x16 sinh tanh transpose uintBitsToFloat "
+     "unpackHalf2x16 unpackSnorm2x16 unpackUnorm2x16"},
     {ZS_WORD_RENAMED, "main"},
     {ZS_WORD_SHADERTOY, "iChannel0 iChannel1 iChannel2 iChannel3 iChannelResolution"},
 };
@@ -100,6 +104,8 @@ static void split(zs_unit *unit, const zs_tokens *tokens, zs_items *items, uint3
 {
     for (const zs_token *token = tokens->items; unit->status == ZS_OK && token->kind != ZS_TOKEN_END;) {
         zs_item item = read_item(token);
+        for (const zs_token *part = token; zs_is(token, "const") && !item.name && part < item.end; part++)
+            item.unfolded |= part->word->flags & ZS_WORD_UNFOLDED && !zs_is(part + 1, "=");
         if (!ZS_PUSH(*items, item))
             zs_unit_out_of_memory(unit);
         const zs_token *type = zs_skip_qualifiers(token);
@@ -108,7 +114,8 @@ static void split(zs_unit *unit, const zs_tokens *tokens, zs_items *items, uint3
         else if (zs_is(type, "struct") && type[1].kind == ZS_TOKEN_NAME)
             type[1].word->flags |= flag;
         for (const zs_token *name = zs_first_declarator(token); name && name->kind == ZS_TOKEN_NAME;) {
-            name->word->flags |= flag;
+            name->word->flags = (name->word->flags & ~(uint32_t)ZS_WORD_UNFOLDED) | flag |
+                                (item.unfolded ? ZS_WORD_UNFOLDED : 0);
             name = zs_declarator_end(name);
             name += zs_is(name, ",");
         }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/file.h"
+#include "source/shader.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -144,7 +145,7 @@ static zs_status read_shader(zs_project *project, const json_t *shader, zs_error
     const json_t *passes = json_object_get(shader, "renderpass"), *slots[SLOT_COUNT] = {0};
     for (size_t i = 0; i < json_array_size(passes); i++) {
         size_t slot = slot_of(json_array_get(passes, i), slots);
-        if (slot < SLOT_COUNT && slots[slot])
+        if (slot < SLOT_COUNT && slots[slot] && !json_equal(slots[slot], json_array_get(passes, i)))
             return zs_fail(error, ZS_BAD_INPUT, "%s: it has %s twice", project->name, slot_names[slot]);
         if (slot < SLOT_COUNT)
             slots[slot] = json_array_get(passes, i);
@@ -212,6 +213,8 @@ static zs_status read_project(zs_project *project, const char *name, const char 
     for (size_t i = 0; i < ZS_CHANNELS; i++)
         if (options->channels[i] && !give_file(project, i, options->channels[i]))
             return zs_fail_memory(error);
+    if (project->passes[0].file == file && strstr(file->text, "iChannel"))
+        zs_script_guess_channels(project);
     project->media = options->media ? zs_files_format(&project->files, "%s", options->media) : NULL;
     return options->media && !project->media ? zs_fail_memory(error) : ZS_OK;
 }

@@ -14,13 +14,15 @@ typedef struct writer {
     ZS_ARRAY(uint32_t) lines; // the origin of each line written, from 0
     bool out_of_memory;
     bool sees_library, in_library;
-    uint32_t zero_count;
+    uint32_t zero_count, sampler_count;
     const zs_setting *misfit; // a setting of the wrong size
 } writer;
 
 void zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file *expression, zs_error *error)
 {
-    *unit = (zs_unit){.files = &project->files, .error = error};
+    *unit = (zs_unit){.files = &project->files,
+                      .error = error,
+                      .from_site = project->passes[pass].file != project->files.all.items[0]};
     if (project->common)
         zs_unit_preprocess(unit, project->common);
     zs_unit_preprocess(unit, project->passes[pass].file);
@@ -202,18 +204,23 @@ static bool write_setting(writer *w, const zs_token *type, const zs_token *name)
 
 // One declaration for each name. A uniform of the site's that the user declares again, perhaps as a vec2
 // where it is a vec3, becomes a copy. Vulkan has no loose uniforms, so there the rest are plain globals.
+// Samplers of the user's own take the channels in turn; on the site, they all read the first.
 static void write_uniforms(writer *w, const zs_token *type, const zs_token *first_name)
 {
     bool is_sampler = strstr(type->word->text, "sampler") != NULL;
     for (const zs_token *name = first_name, *end; name->kind == ZS_TOKEN_NAME; name = end + zs_is(end, ",")) {
         end = zs_declarator_end(name);
         bool built_in = name->word->flags & ZS_WORD_SHADERTOY;
-        if (built_in && is_sampler) {
+        start_line(w, type->line);
+        if (is_sampler) {
             name->word->flags &= ~(uint32_t)ZS_WORD_RENAMED;
+            if (!built_in)
+                fprintf(w->stream, "#define %s iChannel%u", name->word->text,
+                        w->unit->from_site ? 0 : w->sampler_count++);
+            start_line(w, type->line);
             continue;
         }
-        start_line(w, type->line);
-        if (!built_in && (w->dialect->stage == ZS_STAGE_SYMBOLIC || is_sampler))
+        if (!built_in && w->dialect->stage == ZS_STAGE_SYMBOLIC)
             fputs("uniform ", w->stream);
         write_tokens(w, type, first_name);
         write_tokens(w, name, skip_sizes(name));
@@ -233,21 +240,88 @@ static bool has_qualifier(const zs_item *item, const char *qualifier)
     return false;
 }
 
+static bool is_prototype(const zs_item *item)
+{
+    return item->name && zs_is(item->end - 1, ";") && zs_skip(item->name + 1) == item->end - 1;
+}
+
 static void write_item(writer *w, const zs_item *item)
 {
     const zs_token *type = zs_skip_qualifiers(item->first), *name = zs_first_declarator(item->first);
+    if (zs_is(item->first, "precision") || zs_is(item->first, ";") ||
+        (is_prototype(item) && !has_body(w->unit, item)))
+        return;
+    bool uniform = has_qualifier(item, "uniform");
+    // The inputs and outputs of a whole fragment shader are plain globals too.
+    bool plain = name && !uniform && (item->unfolded || !has_qualifier(item, "const"));
     if (item->body)
         write_function(w, item);
-    else if (zs_is(item->first, "precision") || zs_is(item->first, ";") ||
-             (item->name && zs_is(item->end - 2, ")") && zs_skip(item->name + 1) == item->end - 1 &&
-              !has_body(w->unit, item)))
-        return;
-    else if (name && has_qualifier(item, "uniform") && !zs_is(type, "struct") && zs_is(item->end - 1, ";"))
+    else if (name && uniform && !zs_is(type, "struct") && zs_is(item->end - 1, ";"))
         write_uniforms(w, type, name);
-    else // the inputs and outputs of a whole fragment shader are plain globals too
-        write_tokens(
-            w, name && !has_qualifier(item, "const") && !has_qualifier(item, "uniform") ? type : item->first,
-            item->end);
+    else
+        write_tokens(w, plain ? type : item->first, item->end);
+}
+
+// A function of the point alone around one that takes more. The run fills in the rest as mainImage does.
+static void write_short_form(writer *w, const zs_item *item)
+{
+    write_tokens(w, item->first, item->name);
+    fprintf(w->stream, ZS_SHORT_PREFIX "%s(vec3 zs_point) { ", item->name->word->text);
+    const zs_token *first = zs_skip_qualifiers(item->name + 2), *point = NULL;
+    for (const zs_token *type = first; type->kind == ZS_TOKEN_NAME; type = next_parameter(type)) {
+        write_tokens(w, type, zs_declarator_end(type));
+        point = !point && zs_is(type, "vec3") ? type : point;
+        fputs(type == point ? "= zs_point; " : "; ", w->stream);
+    }
+    fputs("return ", w->stream);
+    write_tokens(w, item->name, item->name + 2);
+    for (const zs_token *type = first; type->kind == ZS_TOKEN_NAME; type = next_parameter(type)) {
+        fputs(type == first ? "" : ", ", w->stream);
+        write_token(w, skip_sizes(type));
+    }
+    fputs("); } ", w->stream);
+}
+
+static bool has_one_argument(const zs_token *name)
+{
+    return zs_is(name + 1, "(") && !zs_is(name + 2, ")") && zs_is(zs_declarator_end(name + 2), ")");
+}
+
+// The function that a call with the point alone stands for, where the user has none that takes just that.
+static const zs_item *find_long_form(const zs_unit *unit, const zs_token *name)
+{
+    const zs_item *found = NULL;
+    bool has_main_image = false;
+    for (const zs_item *item = unit->items.items; item < unit->items.items + unit->items.count; item++) {
+        has_main_image |= item->body && zs_is(item->name, "mainImage");
+        if (!item->body || item->name->word != name->word)
+            continue;
+        if (has_one_argument(item->name))
+            return NULL;
+        for (const zs_token *token = item->name; token < item->body; token++)
+            found = zs_is(token, "vec3") ? item : found;
+    }
+    return has_main_image && has_one_argument(name) ? found : NULL;
+}
+
+static void write_expression(writer *w)
+{
+    const zs_token *first = w->unit->expression.items, *end = first + w->unit->expression.count;
+    const zs_item *shortened = NULL;
+    for (const zs_token *token = first; token < end && !shortened; token++)
+        shortened = token->word->flags & ZS_WORD_DECLARED ? find_long_form(w->unit, token) : NULL;
+    if (shortened)
+        write_short_form(w, shortened);
+    w->sees_library = true;
+    write_lines(w, w->dialect->is_color ? "vec3 " ZS_EXPRESSION_NAME "(vec3 p) { return vec3("
+                                        : "float " ZS_EXPRESSION_NAME "(vec3 p) { return (");
+    for (const zs_token *token = first; token < end; token++) {
+        if (shortened && token->word == shortened->name->word && has_one_argument(token))
+            fprintf(w->stream, ZS_SHORT_PREFIX "%s ", token->word->text);
+        else
+            write_token(w, token);
+    }
+    fputs("); }", w->stream);
 }
 
 static void write_unit(writer *w)
@@ -262,14 +336,8 @@ static void write_unit(writer *w)
     w->sees_library = unit->includes_library;
     for (size_t i = 0; i < unit->items.count; i++)
         write_item(w, &unit->items.items[i]);
-    if (unit->expression.items) {
-        bool is_color = w->dialect->is_color;
-        w->sees_library = true;
-        write_lines(w, is_color ? "vec3 " ZS_EXPRESSION_NAME "(vec3 p) { return vec3("
-                                : "float " ZS_EXPRESSION_NAME "(vec3 p) { return (");
-        write_tokens(w, unit->expression.items, unit->expression.items + unit->expression.count);
-        fputs("); }", w->stream);
-    }
+    if (unit->expression.items)
+        write_expression(w);
     write_lines(w, w->dialect->frame.tail);
 }
 

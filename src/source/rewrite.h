@@ -15,6 +15,9 @@ static inline const char *zs_own_name(const char *name)
     return strncmp(name, ZS_RENAMED_PREFIX, length) ? name : name + length;
 }
 
+// What stands before a function that the expression calls with the point alone, though it takes more.
+#define ZS_SHORT_PREFIX "zsS_"
+
 // The function from `vec3 p` that holds the expression.
 #define ZS_EXPRESSION_NAME "zs_expression"
 

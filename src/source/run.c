@@ -12,10 +12,27 @@ zs_ref zs_run_float_uniform(const zs_run *run, uint32_t word)
                                                 : zs_graph_uniform(run->graph, ZS_FLOAT, word);
 }
 
+void zs_fold_function(const zs_function *function, const float *inputs, float *outputs)
+{
+    zs_graph *graph = zs_graph_create();
+    zs_ref *refs = graph ? calloc(function->input_count + function->output_count, sizeof *refs) : NULL;
+    for (uint32_t i = 0; refs && i < function->input_count; i++)
+        refs[i] = NUMBER(inputs[i]);
+    if (refs)
+        zs_graph_call(graph, function, refs, refs + function->input_count);
+    for (uint32_t i = 0; i < function->output_count; i++) {
+        const zs_node *node =
+            refs && graph->status == ZS_OK ? &graph->nodes[refs[function->input_count + i]] : NULL;
+        outputs[i] = node && node->op == ZS_OP_CONST ? zs_bits_float(node->arg[0]) : NAN;
+    }
+    free(refs);
+    zs_graph_destroy(graph);
+}
+
 // The global of this name, if the shader has it.
 static zs_ref *find_global(const zs_run *run, const char *name)
 {
-    const zs_module *module = run->shader->module;
+    const zs_module *module = run->script->module;
     for (const uint32_t *words = module->first; words < module->functions; words += zs_word_count(words))
         if (zs_opcode(words) == SpvOpVariable && module->ids[words[2]].name &&
             !strcmp(module->ids[words[2]].name, name))
@@ -39,7 +56,7 @@ static void initialize_globals(zs_run *run)
             resolutions[3 * channel + i] = TO_FLOAT(size[i]);
     }
     // glslang puts the initialisers of globals at the start of main().
-    zs_machine_call(machine, zs_module_find(run->shader->module, "main", 0), NULL, NULL);
+    zs_machine_call(machine, zs_module_find(run->script->module, "main", 0), NULL, NULL);
 }
 
 void zs_run_main_image(zs_run *run, zs_ref color[4])
@@ -53,8 +70,8 @@ void zs_run_main_image(zs_run *run, zs_ref color[4])
                           zs_graph_input(graph, ZS_INPUT_PIXEL),
                           zs_graph_input(graph, ZS_INPUT_PIXEL + 1)};
     run->machine.host.may_discard = true;
-    if (run->shader->module->routines.items[run->shader->main_image].result_size <= ZS_COUNT(results))
-        zs_machine_call(&run->machine, run->shader->main_image, arguments, results);
+    if (run->script->module->routines.items[run->script->main_image].result_size <= ZS_COUNT(results))
+        zs_machine_call(&run->machine, run->script->main_image, arguments, results);
     run->machine.host.may_discard = false;
     memcpy(color, arguments, 4 * sizeof *color);
 }
@@ -71,17 +88,17 @@ zs_status zs_run_finish(zs_run *run, const zs_ref *outputs, size_t count, zs_fun
     return zs_graph_finish(run->graph, outputs, count, function, error);
 }
 
-zs_status zs_build_run(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_run(zs_build *build, const zs_script *script, zs_recipe_fn *recipe, const void *user,
                        zs_function **function)
 {
     zs_status status;
     do {
-        zs_run run = {.build = build, .shader = shader, .graph = zs_graph_create()};
+        zs_run run = {.build = build, .script = script, .graph = zs_graph_create()};
         if (!run.graph)
             return zs_fail_memory(build->error);
         run.graph->simplify = true;
         zs_machine_start(
-            &run.machine, shader->module, run.graph,
+            &run.machine, script->module, run.graph,
             (zs_machine_host){
                 .user = &run, .lines = true, .read_texture = zs_texture_read_at, .pinned = build->pinned});
         status = zs_textures_open(&run);
@@ -117,15 +134,15 @@ static zs_status find_marks(zs_build *build, const zs_function *function, bool m
     return ZS_OK;
 }
 
-zs_status zs_build_function(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_function(zs_build *build, const zs_script *script, zs_recipe_fn *recipe, const void *user,
                             zs_function **function)
 {
     for (;;) {
-        ZS_TRY(zs_build_run(build, shader, recipe, user, function));
+        ZS_TRY(zs_build_run(build, script, recipe, user, function));
         bool marked[ZS_INPUT_COUNT] = {0}, complete = true;
         zs_status status = find_marks(build, *function, marked);
         for (size_t i = 0; i < ZS_INPUT_COUNT - ZS_INPUT_CHANNELS; i++) {
-            build->wanted[i / (ZS_CHANNELS + 1)][i % (ZS_CHANNELS + 1)] |= marked[ZS_INPUT_CHANNELS + i];
+            build->wanted[i / ZS_CHANNELS][i % ZS_CHANNELS] |= marked[ZS_INPUT_CHANNELS + i];
             complete &= !marked[ZS_INPUT_CHANNELS + i];
         }
         if (complete && marked[ZS_INPUT_FEEDBACK] && build->pinned)
@@ -143,55 +160,63 @@ zs_status zs_build_function(zs_build *build, const zs_script *shader, zs_recipe_
     }
 }
 
+// The globals, and a function's arguments, as they are when mainImage first calls it.
 typedef struct setup {
-    uint32_t routine;
-    zs_ref *globals, *arguments; // the second may be NULL
+    const zs_entry *entry;
+    zs_ref *globals, *arguments;
     bool reached;
 } setup;
 
 static bool stop_at_first_call(zs_machine *machine, const zs_call *call)
 {
     setup *s = ((zs_run *)machine->host.user)->user;
-    if (call->routine != s->routine || machine->open_loops > 0)
+    if (call->routine != s->entry->setup || machine->open_loops > 0)
         return false;
     memcpy(s->globals, machine->state->cells.items, machine->module->global_count * sizeof(zs_ref));
-    if (s->arguments)
-        memcpy(s->arguments, call->arguments,
-               machine->module->routines.items[call->routine].argument_size * sizeof(zs_ref));
+    memcpy(s->arguments, call->arguments,
+           machine->module->routines.items[call->routine].argument_size * sizeof(zs_ref));
     s->reached = true;
     zs_machine_stop(machine, ZS_CANCELLED);
     return true;
 }
 
-// Leaves the globals, and the entry's arguments, as they are when mainImage first calls it.
-static void set_up(zs_run *run, const zs_entry *entry, zs_ref *arguments)
+static bool fill_in_arguments(zs_machine *machine, const zs_call *call)
+{
+    const zs_run *run = machine->host.user;
+    const setup *s = run->user;
+    zs_entry form;
+    if (call->site != s->entry->short_site || !zs_entry_start(run->script, call->routine, &form))
+        return false;
+    if (!s->reached)
+        zs_machine_refuse(
+            machine, "mainImage never calls this function, so the expression must give all its arguments");
+    for (uint32_t i = 0; s->reached && i < machine->module->routines.items[call->routine].argument_size; i++)
+        if (i - form.point >= form.point_size)
+            call->arguments[i] = s->arguments[i];
+    return false;
+}
+
+static void set_up(zs_run *run, setup *s)
 {
     zs_machine *machine = &run->machine;
-    size_t count = machine->module->global_count;
-    setup s = {entry->setup, calloc(count + 1, sizeof(zs_ref)),
-               entry->setup == entry->routine ? arguments : NULL, false};
-    if (!s.globals) {
-        zs_machine_stop(machine, ZS_NO_MEMORY);
-        return;
-    }
-    memcpy(s.globals, machine->state->cells.items, count * sizeof(zs_ref));
+    memcpy(s->globals, machine->state->cells.items, machine->module->global_count * sizeof(zs_ref));
     zs_ref color[4];
-    run->user = &s;
+    run->user = s;
     machine->host.intercept = stop_at_first_call;
     zs_run_main_image(run, color);
-    machine->host.intercept = NULL;
-    run->user = NULL;
-    if (s.reached || machine->status == ZS_OK)
-        zs_machine_resume(machine, s.globals);
-    free(s.globals);
+    machine->host.intercept = s->entry->short_site ? fill_in_arguments : NULL;
+    if (s->reached || machine->status == ZS_OK)
+        zs_machine_resume(machine, s->globals);
 }
 
 static zs_status call_entry(zs_run *run, const void *user, zs_function **function)
 {
     const zs_entry *entry = user;
-    const zs_module *module = run->shader->module;
+    const zs_module *module = run->script->module;
     const zs_routine *routine = &module->routines.items[entry->routine];
-    zs_ref *results = calloc(routine->result_size + routine->argument_size, sizeof *results);
+    size_t own = routine->result_size + routine->argument_size;
+    size_t captured = entry->setup == ZS_NO_ROUTINE ? 0 : module->routines.items[entry->setup].argument_size;
+    zs_ref *results = calloc(own + captured + module->global_count, sizeof *results);
     if (!results)
         return zs_fail_memory(run->build->error);
     zs_ref *arguments = results + routine->result_size;
@@ -200,12 +225,15 @@ static zs_status call_entry(zs_run *run, const void *user, zs_function **functio
         zs_fill_zeros(&run->machine, parameter->type, arguments + at);
         at += parameter->size;
     }
+    setup s = {entry, results + own + captured, entry->setup == entry->routine ? arguments : results + own,
+               false};
     if (entry->setup != ZS_NO_ROUTINE)
-        set_up(run, entry, arguments);
+        set_up(run, &s);
     for (uint32_t i = 0; i < entry->point_size; i++)
         arguments[entry->point + i] = zs_graph_input(run->graph, i);
     zs_machine_call(&run->machine, entry->routine, arguments, results);
     zs_status status = zs_run_finish(run, results + entry->output, entry->output_size, function);
+    run->user = NULL;
     free(results);
     return status;
 }
@@ -235,7 +263,7 @@ zs_status zs_entry_function(const zs_source *source, const zs_entry *entry, cons
 {
     zs_build build = {.source = source, .words = words, .pinned = pinned, .error = error};
     zs_function *made;
-    ZS_TRY(zs_build_function(&build, entry->shader, call_entry, entry, &made));
+    ZS_TRY(zs_build_function(&build, entry->script, call_entry, entry, &made));
     if (made->input_count <= ZS_INPUT_PIXEL) {
         *function = made;
         return ZS_OK;

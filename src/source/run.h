@@ -2,15 +2,16 @@
 #ifndef ZS_SOURCE_RUN_H
 #define ZS_SOURCE_RUN_H
 
-#include "source/shader.h"
+#include "source/script.h"
 #include "source/uniforms.h"
 
 // A function of the point, and where it stands.
 typedef struct zs_entry {
-    const zs_script *shader; // NULL where there is none
+    const zs_script *script; // NULL where there is none
     uint32_t routine;
-    uint32_t setup;               // mainImage runs until it first calls this; or ZS_NO_ROUTINE
-    uint32_t point, point_size;   // among the routine's flat arguments
+    uint32_t setup;             // mainImage runs until it first calls this; or ZS_NO_ROUTINE
+    const uint32_t *short_site; // the expression's call of `setup` that needs its further arguments; or NULL
+    uint32_t point, point_size; // among the routine's flat arguments
     uint32_t output, output_size; // among its results, which the arguments follow
 } zs_entry;
 
@@ -29,7 +30,7 @@ enum {
     ZS_INPUT_FEEDBACK = 5, // zero: it marks what a Buffer held in the frame before
     // Zero too. One for each pass and channel marks what that channel gives, until it is wanted.
     ZS_INPUT_CHANNELS = 6,
-    ZS_INPUT_COUNT = ZS_INPUT_CHANNELS + ZS_MAX_PASSES * (ZS_CHANNELS + 1),
+    ZS_INPUT_COUNT = ZS_INPUT_CHANNELS + ZS_MAX_PASSES * ZS_CHANNELS,
 };
 
 // What the runs towards one function share.
@@ -38,16 +39,16 @@ typedef struct zs_build {
     const uint32_t *words;
     bool *pinned; // or NULL
     // Media are read and Buffers are run only for the channels that a result has turned out to depend on.
-    bool wanted[ZS_MAX_PASSES][ZS_CHANNELS + 1];
+    bool wanted[ZS_MAX_PASSES][ZS_CHANNELS];
     zs_error *error;
 } zs_build;
 
 typedef struct zs_run {
     zs_build *build;
-    const zs_script *shader;
+    const zs_script *script;
     zs_graph *graph;
     zs_machine machine;
-    struct zs_texture *textures[ZS_CHANNELS + 1]; // the wanted ones
+    struct zs_texture *textures[ZS_CHANNELS]; // the wanted ones
     void *user;
 } zs_run;
 
@@ -57,17 +58,20 @@ typedef zs_status zs_recipe_fn(zs_run *run, const void *user, zs_function **func
 // run.c
 
 // Runs the recipe with the shader's globals initialised.
-zs_status zs_build_run(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_run(zs_build *build, const zs_script *script, zs_recipe_fn *recipe, const void *user,
                        zs_function **function);
 
 // The same, again until no channel that matters is only marked.
-zs_status zs_build_function(zs_build *build, const zs_script *shader, zs_recipe_fn *recipe, const void *user,
+zs_status zs_build_function(zs_build *build, const zs_script *script, zs_recipe_fn *recipe, const void *user,
                             zs_function **function);
 
 // Calls mainImage for the pixel at ZS_INPUT_PIXEL.
 void zs_run_main_image(zs_run *run, zs_ref color[4]);
 
 zs_status zs_run_finish(zs_run *run, const zs_ref *outputs, size_t count, zs_function **function);
+
+// The outputs of a function with no uniforms, by the builder's folding. NaN for those that need a loop.
+void zs_fold_function(const zs_function *function, const float *inputs, float *outputs);
 
 // A uniform word, as the run's shader sees it.
 zs_ref zs_run_float_uniform(const zs_run *run, uint32_t word);
@@ -87,16 +91,16 @@ void zs_texture_read_at(zs_machine *machine, const zs_texture_read *read, zs_ref
 zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *error);
 
 // Whether a routine's vec3 or vec2 parameter could be the point; if so, fills in all but the output.
-bool zs_entry_start(const zs_script *shader, uint32_t routine, zs_entry *entry);
+bool zs_entry_start(const zs_script *script, uint32_t routine, zs_entry *entry);
 
 // The kind of one of the scalars that `output` counts.
 zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output);
 
+bool zs_has_distance_name(const zs_routine *routine);
+
 // march.c
 
-// Finds the function that a pass's mainImage marches rays through. `entry->shader` is NULL where there is
-// none; `rank` is higher for a surer find.
-zs_status zs_march_find(const zs_source *source, const zs_script *shader, zs_entry *entry, int *rank,
-                        zs_error *error);
+// Finds the function that a mainImage marches rays through. Where there is none, `entry` stays as it was.
+zs_status zs_march_find(const zs_source *source, zs_entry *entry, zs_error *error);
 
 #endif

@@ -16,18 +16,26 @@ static zs_status compile_passes(zs_source *source, zs_error *error)
 }
 
 // mainImage sets the scene up for the heaviest of the functions that both it and the expression call.
-static zs_status start_expression(const zs_script *shader, zs_source_part part, zs_entry *entry,
+static zs_status start_expression(const zs_script *script, zs_source_part part, zs_entry *entry,
                                   zs_error *error)
 {
-    uint32_t routine = zs_module_find(shader->module, ZS_EXPRESSION_NAME, 0);
-    *entry = (zs_entry){shader, routine, ZS_NO_ROUTINE, 0, 3, 0, part == ZS_SOURCE_COLOR ? 3 : 1};
-    uint8_t *reached = zs_script_reach(shader, shader->main_image), *used = zs_script_reach(shader, routine);
+    uint32_t routine = zs_module_find(script->module, ZS_EXPRESSION_NAME, 0);
+    *entry = (zs_entry){script, routine, ZS_NO_ROUTINE, NULL, 0, 3, 0, part == ZS_SOURCE_COLOR ? 3 : 1};
+    uint8_t *reached = zs_script_reach(script, script->main_image), *used = zs_script_reach(script, routine);
     size_t heaviest = 0;
-    for (uint32_t i = 0; reached && used && i < shader->module->routines.count; i++) {
-        size_t weight = reached[i] && used[i] && i != shader->main_image ? zs_script_weight(shader, i) : 0;
+    for (uint32_t i = 0; reached && used && i < script->module->routines.count; i++) {
+        size_t weight = reached[i] && used[i] && i != script->main_image ? zs_script_weight(script, i) : 0;
         if (weight > heaviest) {
             heaviest = weight;
             entry->setup = i;
+        }
+    }
+    for (size_t i = 0; reached && i < script->sites.count; i++) {
+        const zs_site *site = &script->sites.items[i];
+        if (!strncmp(script->module->routines.items[site->caller].name, ZS_SHORT_PREFIX,
+                     strlen(ZS_SHORT_PREFIX))) {
+            entry->setup = site->callee;
+            entry->short_site = site->words;
         }
     }
     zs_status status = reached && used ? ZS_OK : zs_fail_memory(error);
@@ -53,24 +61,24 @@ static zs_status compile_expression(zs_source *source, zs_source_part part, cons
         size_t pass = i ? i - 1 : last;
         if (project->passes[pass].kind == ZS_PASS_CUBE)
             continue;
-        zs_script shader;
+        zs_script script;
         zs_entry found;
         uint32_t line;
         zs_status status =
-            zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &shader, &line, i ? NULL : error);
+            zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &script, &line, i ? NULL : error);
         if (status == ZS_BAD_INPUT)
             continue;
         if (status == ZS_OK)
-            status = start_expression(&shader, part, &found, error);
+            status = start_expression(&script, part, &found, error);
         if (status != ZS_OK || (kept->module && found.setup == ZS_NO_ROUTINE)) {
-            zs_script_free(&shader);
+            zs_script_free(&script);
             ZS_TRY(status == ZS_OK ? ZS_OK : zs_fail_memory(error));
             continue;
         }
         zs_script_free(kept);
-        *kept = shader;
+        *kept = script;
         *entry = found;
-        entry->shader = kept;
+        entry->script = kept;
     }
     return kept->module ? ZS_OK : ZS_BAD_INPUT;
 }
@@ -79,7 +87,7 @@ static zs_status find_entry(zs_source *source, zs_error *error)
 {
     zs_entry *entry = &source->entries[ZS_SOURCE_FIELD];
     ZS_TRY(zs_entry_find(source, entry, error));
-    const char *name = zs_own_name(entry->shader->module->routines.items[entry->routine].name);
+    const char *name = zs_own_name(entry->script->module->routines.items[entry->routine].name);
     source->entry_name = zs_files_format(&source->project->files, "%.*s", (int)strcspn(name, "("), name);
     return ZS_OK;
 }
@@ -170,7 +178,7 @@ const char *zs_source_entry(const zs_source *source)
 
 bool zs_source_has_color(const zs_source *source)
 {
-    return source->entries[ZS_SOURCE_COLOR].shader != NULL;
+    return source->entries[ZS_SOURCE_COLOR].script != NULL;
 }
 
 zs_uniforms zs_source_uniforms(const zs_source *source)

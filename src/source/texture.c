@@ -21,7 +21,13 @@ static zs_status run_buffer(zs_run *run, const void *user, zs_function **functio
 {
     (void)user;
     zs_ref color[4] = {0};
-    if (run->shader->main_image != ZS_NO_ROUTINE)
+    // Most Buffers do far less in their first frame, which is the only one that a field sees.
+    bool *pinned = run->build->pinned;
+    if (pinned && !pinned[ZS_FRAME_WORD]) {
+        pinned[ZS_FRAME_WORD] = true;
+        return ZS_CANCELLED;
+    }
+    if (run->script->main_image != ZS_NO_ROUTINE)
         zs_run_main_image(run, color);
     return zs_run_finish(run, color, 4, function);
 }
@@ -29,7 +35,7 @@ static zs_status run_buffer(zs_run *run, const void *user, zs_function **functio
 static zs_status open_media(zs_run *run, size_t number, zs_texture *texture)
 {
     zs_media media;
-    ZS_TRY(zs_media_load(run->build->source->project, run->shader->pass, number, &media, run->build->error));
+    ZS_TRY(zs_media_load(run->build->source->project, run->script->pass, number, &media, run->build->error));
     texture->size[0] = media.width;
     texture->size[1] = media.height;
     texture->size[2] = media.layers;
@@ -57,11 +63,7 @@ zs_status zs_textures_open(zs_run *run)
 {
     zs_build *build = run->build;
     const zs_source *source = build->source;
-    size_t pass = run->shader->pass;
-    if (build->wanted[pass][ZS_OWN_SAMPLER])
-        return zs_fail_at(
-            &source->project->files, 0, build->error,
-            "the field reads a sampler that no file can be given to; use iChannel0 to iChannel3");
+    size_t pass = run->script->pass;
     for (size_t i = 0; i < ZS_CHANNELS; i++) {
         if (!build->wanted[pass][i])
             continue;
@@ -128,6 +130,7 @@ static void fetch(const plane *p, const zs_ref at[3], zs_ref color[4])
         for (int axis = 0; axis < 2; axis++)
             inputs[ZS_INPUT_PIXEL + axis] = ADD(TO_FLOAT(at[axis]), NUMBER(0.5f));
         zs_graph_call(graph, texture->buffer, inputs, color);
+        p->run->machine.steps += texture->buffer->count;
         return;
     }
     zs_ref row = p->dimensions == 3 ? IADD(IMUL(at[2], p->size[1]), at[1]) : at[1];
@@ -277,10 +280,8 @@ void zs_texture_read_at(zs_machine *machine, const zs_texture_read *read, zs_ref
 {
     zs_run *run = machine->host.user;
     zs_graph *graph = run->graph;
-    size_t pass = run->shader->pass;
-    const zs_channel *channel = read->channel < ZS_CHANNELS
-                                    ? &run->build->source->project->passes[pass].channels[read->channel]
-                                    : &(const zs_channel){.kind = ZS_CHANNEL_UNSUPPORTED};
+    size_t pass = run->script->pass;
+    const zs_channel *channel = &run->build->source->project->passes[pass].channels[read->channel];
     bool is_buffer = channel->kind == ZS_CHANNEL_BUFFER, is_keyboard = channel->kind == ZS_CHANNEL_KEYBOARD;
     if (run->textures[read->channel]) {
         read_texture(run, run->textures[read->channel], read, results);
@@ -295,7 +296,6 @@ void zs_texture_read_at(zs_machine *machine, const zs_texture_read *read, zs_ref
             results[i] =
                 read->kind == ZS_READ_SIZE ? INTEGER(is_keyboard ? keyboard_size[i] : 0) : NUMBER(i == 3);
     } else {
-        mark(graph, (uint32_t)(ZS_INPUT_CHANNELS + pass * (ZS_CHANNELS + 1) + read->channel), 0.5f, read,
-             results);
+        mark(graph, (uint32_t)(ZS_INPUT_CHANNELS + pass * ZS_CHANNELS + read->channel), 0.5f, read, results);
     }
 }

@@ -132,7 +132,7 @@ static void bind_part(walk *w, zs_ref *cells, uint32_t type, bool is_sampler)
         bool is_channel =
             !strncmp(w->name, "iChannel", 8) && w->name[8] >= '0' && w->name[8] <= '3' && !w->name[9];
         for (uint32_t i = 0; i < size; i++)
-            cells[i] = INTEGER(is_channel ? w->name[8] - '0' : ZS_OWN_SAMPLER);
+            cells[i] = INTEGER(is_channel ? w->name[8] - '0' : 0);
         return;
     }
     // Another pass may have given the name another type.

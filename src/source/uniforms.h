@@ -12,9 +12,6 @@ extern const zs_uniform zs_shadertoy_uniforms[9];
 // The same as GLSL, with iChannelResolution, which the channels decide.
 extern const char zs_shadertoy_declarations[];
 
-// What a sampler holds where it is no channel of Shadertoy's.
-#define ZS_OWN_SAMPLER 4
-
 typedef struct zs_uniform_table {
     ZS_ARRAY(zs_uniform) uniforms;
     ZS_ARRAY(uint32_t) defaults;

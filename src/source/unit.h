@@ -29,6 +29,7 @@ enum {
     ZS_WORD_RENAMED = 128,
     ZS_WORD_LIBRARY = 256, // declared in the shape library
     ZS_WORD_REACHED = 512,
+    ZS_WORD_UNFOLDED = 1024, // constant on Shadertoy, but glslang cannot fold it
 };
 
 // A spelling. Each stands once in a unit.
@@ -55,6 +56,7 @@ typedef struct zs_item {
     const zs_token *first, *end;
     const zs_token *name; // of a function or its prototype; otherwise NULL
     const zs_token *body; // a function's brace; otherwise NULL
+    bool unfolded;        // a constant that has to be a variable
     bool reached;
 } zs_item;
 
@@ -68,7 +70,7 @@ typedef struct zs_unit {
     size_t word_count, bucket_count;
     ZS_ARRAY(const zs_file *) once; // the files not to include again
     size_t work;                    // tokens read and made
-    bool includes_library;
+    bool includes_library, from_site;
 
     zs_tokens tokens, expression, library;
     zs_items items, library_items;

@@ -1,4 +1,4 @@
-#include "source/shader.h"
+#include "source/script.h"
 
 #include "base/error.h"
 #include "source/uniforms.h"
@@ -24,9 +24,9 @@ static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *v
     return zs_unit_compile(unit, &dialect, spirv, line, error);
 }
 
-static bool find_sites(zs_script *shader, uint32_t caller)
+static bool find_sites(zs_script *script, uint32_t caller)
 {
-    const zs_module *module = shader->module;
+    const zs_module *module = script->module;
     const zs_routine *routine = &module->routines.items[caller];
     uint32_t block = 0, loop_end = 0;
     for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
@@ -34,7 +34,7 @@ static bool find_sites(zs_script *shader, uint32_t caller)
             block = module->ids[words[1]].slot;
             loop_end = ZS_MAX(loop_end, module->blocks.items[block].merge);
         } else if (zs_opcode(words) == SpvOpFunctionCall &&
-                   !ZS_PUSH(shader->sites,
+                   !ZS_PUSH(script->sites,
                             (zs_site){words, caller, module->ids[words[3]].slot, block < loop_end})) {
             return false;
         }
@@ -42,60 +42,90 @@ static bool find_sites(zs_script *shader, uint32_t caller)
     return true;
 }
 
-static zs_status index_shader(zs_script *shader, const zs_files *files, zs_error *error)
+static zs_status index_shader(zs_script *script, const zs_files *files, zs_error *error)
 {
     zs_error what;
-    zs_status status = zs_module_create(shader->spirv.words, shader->spirv.count, &shader->module, &what);
+    zs_status status = zs_module_create(script->spirv.words, script->spirv.count, &script->module, &what);
     if (status != ZS_OK)
         return status == ZS_BAD_INPUT ? zs_fail_at(files, 0, error, "%s", what.message)
                                       : zs_fail_memory(error);
-    const zs_module *module = shader->module;
-    shader->main_image = ZS_NO_ROUTINE;
+    const zs_module *module = script->module;
+    script->main_image = ZS_NO_ROUTINE;
     for (uint32_t i = 0; i < module->routines.count; i++) {
         if (!strcmp(module->routines.items[i].name, "mainImage(vf4;vf2;"))
-            shader->main_image = i;
-        if (!find_sites(shader, i))
+            script->main_image = i;
+        if (!find_sites(script, i))
             return zs_fail_memory(error);
     }
     return ZS_OK;
 }
 
 zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_script *shader, uint32_t *line, zs_error *error)
+                            zs_script *script, uint32_t *line, zs_error *error)
 {
     zs_unit unit;
     zs_unit_read(&unit, project, pass, expression, error);
-    *shader = (zs_script){.pass = pass};
+    *script = (zs_script){.pass = pass};
     zs_status status = ZS_BAD_INPUT;
     for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
-        status = compile(&unit, &project->passes[pass], versions[i], is_color, &shader->spirv, line, error);
+        status = compile(&unit, &project->passes[pass], versions[i], is_color, &script->spirv, line, error);
     zs_unit_free(&unit);
     if (status == ZS_OK)
-        status = index_shader(shader, &project->files, error);
+        status = index_shader(script, &project->files, error);
     if (status != ZS_OK)
-        zs_script_free(shader);
+        zs_script_free(script);
     return status;
 }
 
-void zs_script_free(zs_script *shader)
+// UINT32_MAX where it compiles.
+static uint32_t line_at_fault(zs_project *project)
 {
-    zs_module_destroy(shader->module);
-    free(shader->spirv.words);
-    free(shader->sites.items);
-    *shader = (zs_script){0};
+    zs_script script;
+    uint32_t line;
+    zs_status status = zs_script_compile(project, 0, NULL, false, &script, &line, NULL);
+    zs_script_free(&script);
+    return status == ZS_OK ? UINT32_MAX : line;
 }
 
-uint8_t *zs_script_reach(const zs_script *shader, uint32_t from)
+void zs_script_guess_channels(zs_project *project)
 {
-    uint8_t *reached = calloc(shader->module->routines.count, 1);
+    uint32_t furthest = line_at_fault(project);
+    for (size_t i = 0; i < 2 * (size_t)ZS_CHANNELS && furthest != UINT32_MAX; i++) {
+        zs_channel *channel = &project->passes[0].channels[i % ZS_CHANNELS], before = *channel;
+        const char *extension = channel->path ? strrchr(channel->path, '.') : NULL;
+        bool is_volume = i >= ZS_CHANNELS || (extension && !strcmp(extension, ".bin"));
+        channel->type = is_volume ? ZS_SAMPLER_3D : ZS_SAMPLER_CUBE;
+        channel->what = is_volume ? "volume" : "cubemap";
+        channel->flip = false;
+        uint32_t line = line_at_fault(project);
+        if (line > furthest) {
+            furthest = line;
+            i = SIZE_MAX; // from the first again
+        } else {
+            *channel = before;
+        }
+    }
+}
+
+void zs_script_free(zs_script *script)
+{
+    zs_module_destroy(script->module);
+    free(script->spirv.words);
+    free(script->sites.items);
+    *script = (zs_script){0};
+}
+
+uint8_t *zs_script_reach(const zs_script *script, uint32_t from)
+{
+    uint8_t *reached = calloc(script->module->routines.count, 1);
     if (!reached || from == ZS_NO_ROUTINE)
         return reached;
     reached[from] = ZS_REACHED;
     // Callers mostly stand after what they call, so one sweep backwards nearly always does.
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = shader->sites.count; i-- > 0;) {
-            const zs_site *site = &shader->sites.items[i];
+        for (size_t i = script->sites.count; i-- > 0;) {
+            const zs_site *site = &script->sites.items[i];
             uint8_t how = reached[site->caller];
             how |= how && site->in_loop ? ZS_REACHED_IN_LOOP : 0;
             changed |= (how & ~reached[site->callee]) != 0;
@@ -105,14 +135,14 @@ uint8_t *zs_script_reach(const zs_script *shader, uint32_t from)
     return reached;
 }
 
-size_t zs_script_weight(const zs_script *shader, uint32_t routine)
+size_t zs_script_weight(const zs_script *script, uint32_t routine)
 {
-    uint8_t *reached = zs_script_reach(shader, routine);
+    uint8_t *reached = zs_script_reach(script, routine);
     size_t weight = 0;
-    for (size_t i = 0; i < shader->module->routines.count; i++)
+    for (size_t i = 0; i < script->module->routines.count; i++)
         if (reached ? reached[i] : i == routine)
             weight +=
-                (size_t)(shader->module->routines.items[i].end - shader->module->routines.items[i].words);
+                (size_t)(script->module->routines.items[i].end - script->module->routines.items[i].words);
     free(reached);
     return weight;
 }

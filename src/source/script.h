@@ -1,6 +1,6 @@
 // A pass compiled for symbolic execution, and the calls between its functions.
-#ifndef ZS_SOURCE_SHADER_H
-#define ZS_SOURCE_SHADER_H
+#ifndef ZS_SOURCE_SCRIPT_H
+#define ZS_SOURCE_SCRIPT_H
 
 #include "source/rewrite.h"
 #include "source/spirv.h"
@@ -19,18 +19,22 @@ typedef struct zs_script {
     ZS_ARRAY(zs_site) sites; // in the order of the text
 } zs_script;
 
-// `expression` may be NULL. On failure the shader is empty, and `line` is the line at fault, or 0.
+// `expression` may be NULL. On failure the script is empty, and `line` is the line at fault, or 0.
 zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_script *shader, uint32_t *line, zs_error *error);
-void zs_script_free(zs_script *shader);
+                            zs_script *script, uint32_t *line, zs_error *error);
+void zs_script_free(zs_script *script);
+
+// Pasted GLSL does not say which channels were cube maps or volumes. This gives each the type under which
+// the text compiles furthest.
+void zs_script_guess_channels(zs_project *project);
 
 enum { ZS_REACHED = 1, ZS_REACHED_IN_LOOP = 2 };
 
 // A byte for each routine, which says how `from` leads to it. The caller frees them; NULL when memory runs
 // out.
-uint8_t *zs_script_reach(const zs_script *shader, uint32_t from);
+uint8_t *zs_script_reach(const zs_script *script, uint32_t from);
 
 // The words of a routine and of all that it leads to.
-size_t zs_script_weight(const zs_script *shader, uint32_t routine);
+size_t zs_script_weight(const zs_script *script, uint32_t routine);
 
 #endif
