@@ -83,14 +83,22 @@ typedef enum zs_bounds_kind {
     ZS_BOUNDS_CHOSEN,  // the solid has no end, and the box cuts it
 } zs_bounds_kind;
 
+// The camera of a whole shader's mainImage.
+typedef struct zs_viewpoint {
+    bool found; // it has one, in open space, that sees the surface; and no bounds are given
+    float eye[3], target[3], up[3];
+    float fov; // vertical, in degrees
+} zs_viewpoint;
+
 // Where the solid is.
 typedef struct zs_extent {
     zs_box bounds; // automatic bounds leave a margin of a few percent around a solid that ends
     zs_bounds_kind kind;
     float level;   // above zero for a field that reaches zero but never goes below: its surface is drawn here
     bool enclosed; // the solid surrounds the open space, as in a room or a tunnel
-    bool has_floor; // the solid is an endless floor with things on or above it
-    float floor;    // the height of that floor's highest point; otherwise of the solid's lowest
+    bool has_floor;         // the solid is an endless floor with things on or above it
+    float floor;            // the height of that floor's highest point; otherwise of the solid's lowest
+    zs_viewpoint viewpoint; // where it is found, it places the box of a solid with no end
 } zs_extent;
 
 // Finds the solid. A field with no surface (within the given bounds, if any) is ZS_BAD_INPUT.

@@ -15,7 +15,7 @@ typedef enum zs_render_mode {
 } zs_render_mode;
 
 typedef enum zs_view {
-    ZS_VIEW_ORBIT,  // perspective, framed on the solid, from `yaw` and `pitch`
+    ZS_VIEW_ORBIT,  // perspective, framed on the solid, from `yaw` and `pitch`; or a shader's own camera
     ZS_VIEW_CAMERA, // perspective, from `eye` towards `target`
     ZS_VIEW_FRONT,  // orthographic from +z
     ZS_VIEW_TOP,    // orthographic from +y
@@ -25,8 +25,10 @@ typedef enum zs_view {
 
 typedef struct zs_camera {
     zs_view view;
-    float yaw, pitch; // degrees about +y from +z, and above the horizon
-    float zoom;       // 1 frames the solid; 2 shows it twice as large
+    // Degrees about +y from +z, and above the horizon. A shader's own camera turns by their change from the
+    // defaults.
+    float yaw, pitch;
+    float zoom; // 1 frames the solid; 2 shows it twice as large
     float eye[3], target[3], up[3];
     float fov; // vertical, in degrees
 } zs_camera;

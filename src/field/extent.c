@@ -5,6 +5,7 @@
 #include "field/field.h"
 #include "field/hull.h"
 #include "field/probe.h"
+#include "field/sight.h"
 
 // A loop may turn once for each unit of distance, so such fields are not followed as far.
 #define REACH 0x1p20f
@@ -194,7 +195,8 @@ static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
     for (int axis = 0; axis < 3; axis++)
         if (is_endless(s, axis)) {
             // A surface that ends on one side keeps that end.
-            bool from_low = !is_2d && s->found.min[axis] > -s->reach / 256, from_high = !is_2d && s->found.max[axis] < s->reach / 256;
+            bool from_low = !is_2d && s->found.min[axis] > -s->reach / 256,
+                 from_high = !is_2d && s->found.max[axis] < s->reach / 256;
             float start = from_low    ? box->min[axis]
                           : from_high ? (float)(box->max[axis] - 2 * half)
                                       : (float)-half;
@@ -265,7 +267,7 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
         return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface within the bounds",
                        zs_source_name(field->source), zs_field_entry(field));
     find_level(s, extent);
- return ZS_OK;
+    return ZS_OK;
 }
 
 static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, zs_error *error)
@@ -283,13 +285,19 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     *extent = (zs_extent){.enclosed = s->far_share > 0.9};
     extent->kind = fit_box(s, &extent->bounds);
     ZS_TRY(find_floor(s, extent, error));
-    if (!extent->has_floor && endless_axes(s))
+    zs_box seen;
+    ZS_TRY(zs_sight_find(field, &extent->viewpoint, &seen, error));
+    if (!extent->has_floor && endless_axes(s) && extent->viewpoint.found)
+        extent->bounds = seen;
+    else if (!extent->has_floor && endless_axes(s))
         ZS_TRY(choose_box(s, zs_field_is_2d(field) && !extent->enclosed, &extent->bounds, error));
+    else if (extent->viewpoint.found)
+        zs_sight_focus(&extent->viewpoint, zs_box_center(&extent->bounds));
     if (!extent->has_floor)
         extent->floor =
             s->far_share > 0 ? extent->bounds.min[1] : fmaxf(s->found.min[1], extent->bounds.min[1]);
     find_level(s, extent);
- return ZS_OK;
+    return ZS_OK;
 }
 
 zs_status zs_field_extent(const zs_field *field, zs_extent *extent, zs_error *error)

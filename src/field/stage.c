@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/vector.h"
+#include "field/sight.h"
 
 #define RADIANS (M_PI / 180)
 #define FLOOR_REACH 6 // radii from the things on a floor to where it has faded out, as in lighting.glsl
+#define SCENE_REACH 2 // radii that a shader's camera sees beyond the box of an endless scene
 #define INDOOR_FOV 70
 #define NO_HEIGHT (-1e30f)
 
@@ -223,12 +225,15 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
     samples taken;
     if (lit || extent->enclosed)
         ZS_TRY(take_samples(field, &subject, &taken, error));
-    if (camera->view == ZS_VIEW_ORBIT && extent->enclosed)
+    const bool amid = extent->viewpoint.found && extent->kind == ZS_BOUNDS_CHOSEN && !extent->has_floor;
+    if (camera->view == ZS_VIEW_ORBIT && extent->viewpoint.found)
+        zs_sight_aim(&extent->viewpoint, amid && extent->enclosed, camera);
+    else if (camera->view == ZS_VIEW_ORBIT && extent->enclosed)
         ZS_TRY(stand_inside(field, &subject, &taken, camera, error));
     else if (camera->view == ZS_VIEW_ORBIT)
         orbit(&subject, (double)options->width / options->height, camera);
 
-    zs_box cut = subject;
+    zs_box cut = amid && lit && perspective ? zs_box_grown(subject, SCENE_REACH * radius) : subject;
     for (int axis = 0; axis < 3 && lit && extent->has_floor; axis += 2) {
         cut.min[axis] -= (float)(FLOOR_REACH * radius);
         cut.max[axis] += (float)(FLOOR_REACH * radius);
@@ -245,5 +250,7 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
                                 .transparent = options->transparent};
     zs_vec3_store(zs_box_center(&subject), stage->studio.center);
     light(&axes, extent, perspective || lit ? &cut : &extent->bounds, &stage->studio);
+    if (extent->viewpoint.found && perspective && (amid || camera->eye[1] < stage->studio.ground))
+        stage->studio.ground = NO_HEIGHT;
     return ZS_OK;
 }

@@ -48,6 +48,17 @@ static void copy_scalars(zs_ref *to, const zs_ref *from, size_t count)
         to[i] = from[i];
 }
 
+// The OpPhi of && and || takes the branch's own condition, which is known on each side.
+static void set_phi(zs_machine *machine, zs_state *state, uint32_t phi, uint32_t source)
+{
+    zs_graph *graph = machine->graph;
+    zs_ref *cells = state->cells.items + machine->frame + machine->module->ids[phi].cell;
+    copy_scalars(cells, zs_value(machine, source), zs_size(machine, phi));
+    zs_ref known = machine->paths.items[state->path].condition;
+    if (state->path && graph->nodes[*cells].type == ZS_BOOL && (*cells == known || NOT(*cells) == known))
+        *cells = zs_graph_bool(graph, *cells == known);
+}
+
 // Sends a state from one block to another, through the OpPhi instructions there. Returns that block.
 static uint32_t jump(zs_machine *machine, zs_state *state, uint32_t from, uint32_t label)
 {
@@ -59,8 +70,7 @@ static uint32_t jump(zs_machine *machine, zs_state *state, uint32_t from, uint32
          words += zs_word_count(words))
         for (uint32_t i = 3; zs_opcode(words) == SpvOpPhi && i < zs_word_count(words); i += 2)
             if (module->ids[words[i + 1]].slot == from)
-                copy_scalars(state->cells.items + machine->frame + module->ids[words[2]].cell,
-                             zs_value(machine, words[i]), zs_size(machine, words[2]));
+                set_phi(machine, state, words[2], words[i]);
     uint32_t block = module->ids[label].slot;
     zs_state_wait(machine, &machine->waiting[block], state);
     return block;

@@ -108,13 +108,22 @@ static bool is_moved(zs_machine *machine, probe *p, const zs_call *call)
     return p->first_input != 0;
 }
 
+// Later turns of a loop, such as one that takes a normal, show nothing new.
+static bool is_new(const zs_machine *machine, const probe *p, const zs_call *call)
+{
+    uint32_t turns = 0;
+    for (uint32_t i = 0; i < p->call_count; i++)
+        turns += p->calls[i].site == call->site && p->calls[i].activation == machine->activation;
+    return machine->open_loops == 0 && turns < 3;
+}
+
 static bool stand_in(zs_machine *machine, const zs_call *call)
 {
     probe *p = ((zs_run *)machine->host.user)->user;
     if (call->routine != p->entry.routine)
         return false;
     const zs_routine *routine = &machine->module->routines.items[call->routine];
-    bool counts = machine->open_loops == 0;
+    bool counts = is_new(machine, p, call);
     if (p->call_count == MAX_CALLS || (counts && is_moved(machine, p, call))) {
         zs_machine_stop(machine, ZS_CANCELLED);
         return true;
@@ -348,6 +357,27 @@ static int by_score(const void *left, const void *right)
     return a->routine > b->routine ? -1 : a->routine < b->routine;
 }
 
+// A march may call the parts of a scene one by one, to know which it hit. The function that joins them has
+// the normal.
+static void widen(zs_entry *entry)
+{
+    const zs_script *script = entry->script;
+    if (has_normal(script, entry->routine))
+        return;
+    for (const zs_site *site = script->sites.items; site < script->sites.items + script->sites.count;
+         site++) {
+        const zs_routine *caller = &script->module->routines.items[site->caller];
+        zs_entry whole;
+        if (site->callee == entry->routine && caller->argument_size == 3 && caller->result_size == 1 &&
+            zs_entry_start(script, site->caller, &whole) && zs_entry_scalar(&whole, 0) == ZS_SCALAR_FLOAT &&
+            has_normal(script, site->caller)) {
+            whole.setup = entry->setup;
+            *entry = whole;
+            return;
+        }
+    }
+}
+
 static zs_status run_probe(zs_build *build, probe *p, bool with_channels)
 {
     zs_function *function;
@@ -383,11 +413,15 @@ zs_status zs_march_find(const zs_source *source, zs_entry *entry, zs_error *erro
         // A function that takes a direction follows a whole ray, and a loop that bounces the ray only looks
         // like a march.
         bool doubtful = p.takes_direction || (!c->direct && p.rank < RANK_PERSPECTIVE);
+        if (p.takes_direction)
+            p.rank = ZS_MIN(p.rank, RANK_PARALLEL);
         if (p.rank > rank && (c->trusted || !doubtful)) {
             rank = p.rank;
             *entry = p.entry;
         }
     }
+    if (rank > RANK_MOVES)
+        widen(entry);
     free(list.items);
     free(words);
     return status;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "formats/file.h"
-#include "source/shader.h"
+#include "source/script.h"
 
 #include <jansson.h>
 #include <string.h>

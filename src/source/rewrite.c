@@ -1,6 +1,7 @@
 #include "source/rewrite.h"
 
 #include "base/error.h"
+#include "embedded/shapes.h"
 #include "source/spirv.h"
 
 #include <inttypes.h>
@@ -313,8 +314,10 @@ static void write_expression(writer *w)
     if (shortened)
         write_short_form(w, shortened);
     w->sees_library = true;
-    write_lines(w, w->dialect->is_color ? "vec3 " ZS_EXPRESSION_NAME "(vec3 p) { return vec3("
-                                        : "float " ZS_EXPRESSION_NAME "(vec3 p) { return (");
+    start_line(w, first->line);
+    fputs(w->dialect->is_color ? "vec3 " ZS_EXPRESSION_NAME "(vec3 p) { return vec3("
+                               : "float " ZS_EXPRESSION_NAME "(vec3 p) { return (",
+          w->stream);
     for (const zs_token *token = first; token < end; token++) {
         if (shortened && token->word == shortened->name->word && has_one_argument(token))
             fprintf(w->stream, ZS_SHORT_PREFIX "%s ", token->word->text);
@@ -370,6 +373,13 @@ static void remove_all(char *text, const char *part)
         memmove(at, at + length, strlen(at + length) + 1);
 }
 
+static bool is_in_library(const char *name)
+{
+    char definition[80];
+    snprintf(definition, sizeof definition, " %s(", name);
+    return (!strncmp(name, "sd", 2) || !strncmp(name, "op", 2)) && strstr(zs_embedded_shapes, definition);
+}
+
 // The first error of glslang's log, in the user's own names and lines.
 static zs_status report(const writer *w, char *log, uint32_t *line, zs_error *error)
 {
@@ -393,6 +403,11 @@ static zs_status report(const writer *w, char *log, uint32_t *line, zs_error *er
         ZS_RENAMED_PREFIX, ZS_LIBRARY_PREFIX, "'' :  ", "'' : ", " temp", " global", " highp"};
     for (size_t i = 0; i < ZS_COUNT(noise); i++)
         remove_all(what, noise[i]);
+    char name[64] = "";
+    if (!w->unit->library.count && strstr(what, "no matching overloaded") &&
+        sscanf(what, "'%60[^']", name) == 1 && is_in_library(name))
+        return zs_fail_at(w->unit->files, *line, error,
+                          "%s; the shape library has one, after #include <" ZS_LIBRARY_NAME ">", what);
     const zs_tokens *expression = &w->unit->expression;
     if (expression->count && *line >= expression->items[0].line && strstr(what, "'return'"))
         return zs_fail_at(w->unit->files, *line, error,
