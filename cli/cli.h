@@ -33,6 +33,7 @@ typedef struct cli_command {
 // clang-format off
 #define CLI_COMMANDS(X) \
     X(render) \
+    X(plot) \
     X(eval) \
     X(export) \
     X(shapes)
@@ -109,6 +110,9 @@ typedef zs_status cli_setting_fn(void *target, const char *name, const double *v
                                  zs_error *error);
 zs_status cli_apply_settings(cli_state *cli, cli_setting_fn *apply, void *target);
 
+// Plots `cli->field` into `cli->output`, as PNG. The options are valid, and `report` may be NULL.
+zs_status cli_write_plot(cli_state *cli, const zs_plot_options *options, zs_plot_report *report);
+
 // A line for people on standard error. --json silences it.
 __attribute__((format(printf, 2, 3))) void cli_note(const cli_state *cli, const char *format, ...);
 
@@ -122,6 +126,9 @@ void cli_report_extent(cli_state *cli, const zs_extent *extent);
 json_t *cli_json_double(double value);
 json_t *cli_json_float(float value);
 json_t *cli_json_floats(const float *values, size_t count);
+
+// Takes over both. Returns the array, or NULL if either is NULL or memory runs out.
+json_t *cli_json_append(json_t *array, json_t *item);
 
 // Text that is not UTF-8 has its other bytes replaced.
 json_t *cli_json_text(const char *text);

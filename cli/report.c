@@ -53,15 +53,19 @@ json_t *cli_json_float(float value)
     return cli_json_double(strtod(text, NULL));
 }
 
+json_t *cli_json_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
 json_t *cli_json_floats(const float *values, size_t count)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < count; i++) {
-        if (json_array_append_new(array, cli_json_float(values[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        array = cli_json_append(array, cli_json_float(values[i]));
     return array;
 }
 

@@ -35,3 +35,10 @@ target_link_libraries(zeroset_dependencies INTERFACE ${glslang_archives} stdc++)
 # Shadertoy's JSON, and the pictures of its channels.
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng libjpeg)
 target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::JANSSON PkgConfig::PICTURES)
+
+# Plots carry their fonts, so they look the same everywhere.
+pkg_check_modules(FREETYPE REQUIRED IMPORTED_TARGET freetype2)
+target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::FREETYPE)
+set(font_folders fonts fonts/truetype/dejavu fonts/TTF fonts/dejavu fonts/dejavu-sans-fonts fonts/dejavu-sans-mono-fonts)
+find_file(ZEROSET_PLAIN_FONT DejaVuSans.ttf PATHS /usr/share ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ${font_folders} REQUIRED)
+find_file(ZEROSET_CODE_FONT DejaVuSansMono.ttf PATHS /usr/share ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ${font_folders} REQUIRED)

@@ -36,6 +36,13 @@ ZS_API void zs_output_discard(zs_output *output);
 // `rgba` has 4 bytes a pixel (sRGB, then straight alpha), top row first.
 ZS_API zs_status zs_png_write(zs_output *output, const uint8_t *rgba, int width, int height, zs_error *error);
 
+// The same with a line of ASCII text in the file, or none if `comment` is NULL.
+ZS_API zs_status zs_png_write_commented(zs_output *output, const uint8_t *rgba, int width, int height,
+                                        const char *comment, zs_error *error);
+
+// Whether the path is a whole PNG that was written with this comment.
+ZS_API bool zs_png_has_comment(const char *path, const char *comment);
+
 // A float32 array in C order, of 1 to 4 dimensions. With `values` NULL it writes just the header, whose
 // length never varies, and zs_output_write() adds the values.
 ZS_API zs_status zs_npy_write(zs_output *output, const float *values, const size_t *shape, int dimensions,

@@ -59,7 +59,7 @@ typedef struct zs_probe {
 
 // A place in the source where the value goes one way or another. The strings belong to the field.
 typedef struct zs_choice {
-    const char *kind; // "min", "max", "clamp", "step", "if" or "loop"
+    const char *kind; // "min", "max", "clamp", "step" or "if"
     const char *file;
     int line;
     const char *text; // of the line, not terminated

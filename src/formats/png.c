@@ -6,9 +6,13 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zeroset/files.h>
 
-enum { LEVEL = 2, FILTER_UP = 2, COLOR_RGB = 2, COLOR_RGBA = 6, MAX_CHUNK = 1 << 30 };
+enum { LEVEL = 2, FILTER_UP = 2, COLOR_RGB = 2, COLOR_RGBA = 6, MAX_CHUNK = 1 << 30, HEAD_SIZE = 33 };
+
+static const char comment_lead[] = "tEXtComment";
+static const uint8_t ending[] = {0, 0, 0, 0, 'I', 'E', 'N', 'D', 0xae, 0x42, 0x60, 0x82};
 
 static void put_word(uint8_t *to, size_t value)
 {
@@ -16,30 +20,61 @@ static void put_word(uint8_t *to, size_t value)
     memcpy(to, &big, sizeof big);
 }
 
-static zs_status write_chunk(zs_output *output, const char *type, const void *data, size_t size,
-                             zs_error *error)
+// `lead` is the chunk's type, and any bytes of it that come before `data`.
+static zs_status write_chunk(zs_output *output, const char *lead, size_t lead_size, const void *data,
+                             size_t size, zs_error *error)
 {
     uint8_t length[4], checksum[4];
-    put_word(length, size);
-    put_word(checksum, libdeflate_crc32(libdeflate_crc32(0, type, 4), data, size));
+    put_word(length, lead_size - 4 + size);
+    put_word(checksum, libdeflate_crc32(libdeflate_crc32(0, lead, lead_size), data, size));
     ZS_TRY(zs_output_write(output, length, 4, error));
-    ZS_TRY(zs_output_write(output, type, 4, error));
+    ZS_TRY(zs_output_write(output, lead, lead_size, error));
     ZS_TRY(zs_output_write(output, data, size, error));
     return zs_output_write(output, checksum, 4, error);
 }
 
-static zs_status write_chunks(zs_output *output, size_t width, size_t height, size_t channels,
-                              const uint8_t *packed, size_t size, zs_error *error)
+static zs_status write_head(zs_output *output, size_t width, size_t height, size_t channels,
+                            const char *comment, zs_error *error)
 {
     uint8_t header[13] = {[8] = 8, [9] = channels == 3 ? COLOR_RGB : COLOR_RGBA};
     put_word(header, width);
     put_word(header + 4, height);
     ZS_TRY(zs_output_write(output, "\x89PNG\r\n\x1a\n", 8, error));
-    ZS_TRY(write_chunk(output, "IHDR", header, sizeof header, error));
+    ZS_TRY(write_chunk(output, "IHDR", 4, header, sizeof header, error));
+    return comment ? write_chunk(output, comment_lead, sizeof comment_lead, comment, strlen(comment), error)
+                   : ZS_OK;
+}
+
+static zs_status write_body(zs_output *output, const uint8_t *packed, size_t size, zs_error *error)
+{
     for (size_t at = 0; at < size; at += MAX_CHUNK)
-        ZS_TRY(
-            write_chunk(output, "IDAT", packed + at, size - at < MAX_CHUNK ? size - at : MAX_CHUNK, error));
-    return write_chunk(output, "IEND", "", 0, error);
+        ZS_TRY(write_chunk(output, "IDAT", 4, packed + at, size - at < MAX_CHUNK ? size - at : MAX_CHUNK,
+                           error));
+    return zs_output_write(output, ending, sizeof ending, error);
+}
+
+static bool comes_next(FILE *file, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (getc(file) != ((const uint8_t *)bytes)[i])
+            return false;
+    return true;
+}
+
+bool zs_png_has_comment(const char *path, const char *comment)
+{
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    uint8_t length[4];
+    put_word(length, sizeof comment_lead - 4 + strlen(comment));
+    bool found = fseek(file, HEAD_SIZE, SEEK_SET) == 0 && comes_next(file, length, 4) &&
+                 comes_next(file, comment_lead, sizeof comment_lead) &&
+                 comes_next(file, comment, strlen(comment)) &&
+                 fseek(file, -(long)sizeof ending, SEEK_END) == 0 && comes_next(file, ending, sizeof ending);
+    fclose(file);
+    return found;
 }
 
 static bool is_opaque(const uint8_t *rgba, size_t pixels)
@@ -63,6 +98,12 @@ static void filter_row(const uint8_t *row, const uint8_t *above, size_t width, s
 
 zs_status zs_png_write(zs_output *output, const uint8_t *rgba, int width, int height, zs_error *error)
 {
+    return zs_png_write_commented(output, rgba, width, height, NULL, error);
+}
+
+zs_status zs_png_write_commented(zs_output *output, const uint8_t *rgba, int width, int height,
+                                 const char *comment, zs_error *error)
+{
     if (width < 1 || height < 1)
         return zs_fail(error, ZS_BAD_INPUT, "a picture cannot be %dx%d", width, height);
     size_t columns = (size_t)width, rows = (size_t)height;
@@ -77,7 +118,9 @@ zs_status zs_png_write(zs_output *output, const uint8_t *rgba, int width, int he
             filter_row(row, y ? row - 4 * columns : NULL, columns, channels, filtered + stride * y);
         }
         size_t size = libdeflate_zlib_compress(compressor, filtered, stride * rows, packed, room);
-        status = write_chunks(output, columns, rows, channels, packed, size, error);
+        status = write_head(output, columns, rows, channels, comment, error);
+        if (status == ZS_OK)
+            status = write_body(output, packed, size, error);
     } else {
         status = zs_fail_memory(error);
     }

@@ -1,0 +1,158 @@
+// The true distance is costly, so errors are measured on a coarse grid, which is halved only where they
+// change.
+#include "base/error.h"
+#include "plot/figure.h"
+#include "surface/surface.h"
+
+enum { COARSE_PIXELS = 8, SHADES = 24, BATCH = 1 << 15 };
+
+// It covers the slice and ends on a multiple of the coarsest step.
+typedef struct error_grid {
+    const zs_figure *figure;
+    zs_surface *surface;
+    size_t width, height;
+    float *errors, largest;
+    size_t waiting;
+    size_t places[BATCH];
+    float points[3 * BATCH];
+    zs_nearest nearest[BATCH];
+} error_grid;
+
+float zs_figure_tolerance(const zs_figure *figure)
+{
+    return (float)(zs_box_diagonal(&figure->extent.bounds) / 10000);
+}
+
+// Where the surface may go on beyond the bounds, it is sampled around the points too.
+static zs_status find_surface(const zs_figure *figure, const zs_vec3 *points, size_t count,
+                              zs_surface **surface, zs_error *error)
+{
+    zs_extent extent = figure->extent;
+    for (size_t i = 0; i < count && (extent.kind == ZS_BOUNDS_GIVEN || extent.kind == ZS_BOUNDS_CHOSEN);
+         i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            extent.bounds.min[axis] = fminf(extent.bounds.min[axis], (float)points[i].at[axis]);
+            extent.bounds.max[axis] = fmaxf(extent.bounds.max[axis], (float)points[i].at[axis]);
+        }
+    }
+    zs_surface_options options = zs_surface_defaults(figure->field, &extent);
+    return zs_surface_create(figure->field->context, &options, surface, error);
+}
+
+// Sliding along a flat surface wanders a little, so the rough answer stands unless the fine one is nearer.
+static zs_status measure_probe(const zs_figure *figure, const zs_surface *surface, zs_probe *probe,
+                               zs_error *error)
+{
+    zs_nearest rough, fine;
+    ZS_TRY(zs_surface_nearest(surface, probe->point, 1, ZS_NEAREST_ROUGH, &rough, error));
+    ZS_TRY(zs_surface_nearest(surface, probe->point, 1, ZS_NEAREST_FINE, &fine, error));
+    const zs_nearest *nearest =
+        fine.distance < rough.distance - zs_figure_tolerance(figure) / 10 ? &fine : &rough;
+    memcpy(probe->nearest, nearest->point, sizeof probe->nearest);
+    probe->value = nearest->value;
+    probe->distance = nearest->distance;
+    return ZS_OK;
+}
+
+zs_status zs_figure_measure_probes(zs_figure *figure, zs_error *error)
+{
+    size_t count = figure->options->probe_count;
+    if (count == 0)
+        return ZS_OK;
+    zs_vec3 points[ZS_PLOT_MAX_PROBES];
+    for (size_t i = 0; i < count; i++) {
+        points[i] =
+            zs_basis_point(&figure->basis, figure->options->probes[i][0], figure->options->probes[i][1]);
+        zs_vec3_store(points[i], figure->report->probes[i].point);
+    }
+    zs_surface *surface;
+    ZS_TRY(find_surface(figure, points, count, &surface, error));
+    zs_status status = ZS_OK;
+    for (size_t i = 0; i < count && status == ZS_OK; i++)
+        status = measure_probe(figure, surface, &figure->report->probes[i], error);
+    zs_surface_destroy(surface);
+    return status;
+}
+
+static zs_status measure_waiting(error_grid *grid, zs_error *error)
+{
+    ZS_TRY(zs_surface_nearest(grid->surface, grid->points, grid->waiting, ZS_NEAREST_ROUGH, grid->nearest,
+                              error));
+    for (size_t i = 0; i < grid->waiting; i++) {
+        const zs_nearest *nearest = &grid->nearest[i];
+        float size = fabsf(nearest->value),
+              excess = size - fminf(fmaxf(size, nearest->at_least), nearest->distance);
+        grid->errors[grid->places[i]] = excess;
+        if (isfinite(excess))
+            grid->largest = fmaxf(grid->largest, fabsf(excess));
+    }
+    grid->waiting = 0;
+    return ZS_OK;
+}
+
+// Fills in a point from the corners of its cell, which has twice the step, if they nearly agree.
+static bool interpolate(error_grid *grid, size_t x, size_t y, size_t step, float spread)
+{
+    size_t left = ZS_MIN(x & ~(2 * step - 1), grid->width - 1 - 2 * step),
+           top = ZS_MIN(y & ~(2 * step - 1), grid->height - 1 - 2 * step);
+    const float *above = grid->errors + top * grid->width + left, *below = above + 2 * step * grid->width;
+    float a = above[0], b = above[2 * step], c = below[0], d = below[2 * step];
+    if (ZS_MAX(ZS_MAX(a, b), ZS_MAX(c, d)) - ZS_MIN(ZS_MIN(a, b), ZS_MIN(c, d)) > spread)
+        return false;
+    float across = (float)(x - left) / (float)(2 * step), down = (float)(y - top) / (float)(2 * step);
+    float upper = a + (b - a) * across, lower = c + (d - c) * across,
+          between = upper + (lower - upper) * down;
+    grid->errors[y * grid->width + x] = between;
+    return !isnan(between) || (isnan(a) && isnan(b) && isnan(c) && isnan(d));
+}
+
+static zs_status measure_level(error_grid *grid, size_t step, bool coarsest, zs_error *error)
+{
+    float spread = fmaxf(grid->largest / SHADES, zs_figure_tolerance(grid->figure));
+    // Noise would otherwise have every sample measured.
+    if (step < (size_t)grid->figure->slice.fineness)
+        spread *= 4;
+    for (size_t y = 0; y < grid->height; y += step) {
+        bool old_row = !coarsest && !(y & step);
+        for (size_t x = old_row ? step : 0; x < grid->width; x += old_row ? 2 * step : step) {
+            if (!coarsest && interpolate(grid, x, y, step, spread))
+                continue;
+            zs_vec3_store(zs_slice_point(&grid->figure->slice, (double)x, (double)y),
+                          &grid->points[3 * grid->waiting]);
+            grid->places[grid->waiting++] = y * grid->width + x;
+            if (grid->waiting == BATCH)
+                ZS_TRY(measure_waiting(grid, error));
+        }
+    }
+    return measure_waiting(grid, error);
+}
+
+zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error)
+{
+    zs_slice *slice = &figure->slice;
+    size_t coarse = COARSE_PIXELS * (size_t)slice->fineness;
+    error_grid *grid = calloc(1, sizeof *grid);
+    if (!grid)
+        return zs_fail_memory(error);
+    grid->figure = figure;
+    grid->width = ((size_t)slice->width + coarse - 1) / coarse * coarse + 1;
+    grid->height = ((size_t)slice->height + coarse - 1) / coarse * coarse + 1;
+    grid->errors = calloc(grid->width * grid->height, sizeof *grid->errors);
+    // A shortfall shows only where no unsampled surface could be nearer. In a plane, a wide margin is cheap.
+    double reach = zs_field_is_2d(figure->field) ? 1 : 0.5;
+    zs_vec3 corners[4];
+    for (int i = 0; i < 4; i++)
+        corners[i] = zs_slice_point(slice, slice->width * (0.5 + (i & 1 ? reach : -reach)),
+                                    slice->height * (0.5 + (i & 2 ? reach : -reach)));
+    zs_status status =
+        grid->errors ? find_surface(figure, corners, 4, &grid->surface, error) : zs_fail_memory(error);
+    for (size_t step = coarse; step > 0 && status == ZS_OK; step /= 2)
+        status = measure_level(grid, step, step == coarse, error);
+    for (int y = 0; y < slice->height && status == ZS_OK; y++)
+        memcpy(slice->extras + zs_slice_index(slice, 0, y), grid->errors + (size_t)y * grid->width,
+               (size_t)slice->width * sizeof(float));
+    zs_surface_destroy(grid->surface);
+    free(grid->errors);
+    free(grid);
+    return status;
+}

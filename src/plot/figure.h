@@ -1,0 +1,99 @@
+// A plot in the making, and the steps that make it.
+#ifndef ZS_PLOT_FIGURE_H
+#define ZS_PLOT_FIGURE_H
+
+#include "base/memory.h"
+#include "base/vector.h"
+#include "draw/sheet.h"
+#include "field/field.h"
+
+#include <zeroset/plot.h>
+
+// The point (u, v) of a plane is origin + u * right + v * up.
+typedef struct zs_basis {
+    zs_vec3 normal, origin, right, up;
+} zs_basis;
+
+// Samples at the centres of a window's cells, top row first.
+typedef struct zs_slice {
+    zs_vec3 first, across, down; // the first sample, and the steps to the next
+    int width, height;
+    int fineness; // samples along a pixel
+    float *values;
+    float *slopes; // within the plane, for a step of one sample
+    float *extras; // a region's number, or an error; NULL for a plot of values
+} zs_slice;
+
+typedef struct zs_patch {
+    uint32_t number;
+    size_t size, inside;
+    double rows; // the sum of its samples' rows
+    int x, y;    // the sample that lies deepest within it
+    float depth; // in samples
+    zs_color color;
+} zs_patch;
+
+typedef struct zs_figure {
+    const zs_field *field;
+    const zs_plot_options *options;
+    zs_plot_report *report;
+    zs_extent extent;
+    zs_basis basis;
+    zs_sheet sheet;
+    double unit; // the size of text, in pixels
+    zs_rect frame;
+    zs_slice slice;
+
+    float reach[2]; // of the colour scale, below and above zero
+    bool has_nan;
+    zs_patch patches[ZS_PLOT_MAX_REGIONS]; // as in the report
+} zs_figure;
+
+// plane.c: `normal` is not zero.
+zs_basis zs_plane_basis(const zs_plane *plane);
+zs_vec3 zs_basis_point(const zs_basis *basis, double u, double v);
+
+// Such as "x", or "0.6x + 0.8y".
+void zs_direction_name(zs_vec3 direction, char *text, size_t size);
+
+// slice.c: samples the report's window, in place of any earlier samples.
+zs_status zs_figure_sample(zs_figure *figure, int width, int height, int fineness, zs_error *error);
+void zs_slice_free(zs_slice *slice);
+
+static inline zs_vec3 zs_slice_point(const zs_slice *slice, double x, double y)
+{
+    return zs_vec3_move(zs_vec3_move(slice->first, slice->across, x), slice->down, y);
+}
+
+static inline size_t zs_slice_index(const zs_slice *slice, int x, int y)
+{
+    return (size_t)y * (size_t)slice->width + (size_t)x;
+}
+
+// Makes a program of the graph's outputs, and destroys the graph, which may be NULL for lack of memory.
+zs_status zs_plot_compile(const zs_field *field, zs_graph *graph, const zs_ref *outputs, size_t count,
+                          zs_program **program, zs_error *error);
+
+// distance.c: the true distance, for the slice's extras and for the probes.
+zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error);
+zs_status zs_figure_measure_probes(zs_figure *figure, zs_error *error);
+
+// Errors up to this size count as none.
+float zs_figure_tolerance(const zs_figure *figure);
+
+// regions.c and choices.c fill in their parts of the report.
+zs_status zs_figure_find_regions(zs_figure *figure, zs_error *error);
+zs_status zs_figure_explain_regions(zs_figure *figure, size_t most_choices, zs_error *error);
+zs_color zs_figure_region_color(const zs_figure *figure, uint32_t number);
+
+// shade.c: picks the contours and the colour scale, and fills the frame.
+zs_status zs_figure_shade(zs_figure *figure, zs_error *error);
+zs_color zs_figure_scale_color(const void *figure, float value);
+
+#define ZS_NAN_COLOR ZS_COLOR(0xd633c4)
+
+// annotate.c: where the frame may lie, with room around it for all that is drawn there.
+zs_rect zs_figure_room(const zs_figure *figure);
+void zs_figure_annotate(zs_figure *figure);
+
+#endif

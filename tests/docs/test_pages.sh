@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Runs the manual. A glsl block that starts with "// NAME.glsl" is saved under that name. In a console block, each
+# "$ " line is run; it must succeed unless the next asks "echo $?", and print each line shown under it.
+# With PICTURES set to a folder, the PNGs that the commands write are kept there.
+set -euo pipefail
+root=$(realpath "$(dirname "$0")/../..")
+PATH=$(realpath "$(dirname "$1")"):$PATH
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+fail() {
+    printf '%s: %s\n%s\n' "$page" "$1" "$output"
+    exit 1
+}
+
+run_page() {
+    local line kind='' file='' output='' status=0
+    while IFS= read -r line; do
+        if [[ $line == '```'* ]]; then
+            ((status == 0)) || fail "exit status $status"
+            kind=${line#'```'} file=''
+        elif [[ $kind == glsl && ! $file && $line =~ ^//\ ([a-z0-9-]+\.glsl)$ ]]; then
+            file=${BASH_REMATCH[1]}
+            echo "$line" >"$file"
+        elif [[ $file ]]; then
+            printf '%s\n' "$line" >>"$file"
+        elif [[ $kind == console && $line == '$ echo $?' ]]; then
+            output=$status status=0
+        elif [[ $kind == console && $line == '$ '* ]]; then
+            ((status == 0)) || fail "exit status $status"
+            output=$(bash -o pipefail -c "${line#'$ '}" 2>&1 </dev/null) || status=$?
+        elif [[ $kind == console && $line != ... ]]; then
+            grep -qF -- "${line%' ...'}" <<<"$output" || fail "the output lacks: $line"
+        fi
+    done <"$page"
+}
+
+blocks() {
+    # shellcheck disable=SC2016
+    sed -n '/^```./,/^```$/p' "$1"
+}
+
+for page in "$root"/docs/*.md; do
+    if [[ $page == *.zh.md ]]; then
+        diff <(blocks "${page%.zh.md}.md") <(blocks "$page")
+        continue
+    fi
+    cd "$(mktemp -d -p "$scratch")"
+    cp "$root"/examples/*.glsl .
+    run_page
+    [[ ! ${PICTURES:-} ]] || find . -maxdepth 1 -name '*.png' -exec cp {} "$PICTURES" \;
+done
