@@ -59,6 +59,8 @@ struct cli_state {
     zs_box bounds;
     bool json;
 
+    int resolution[2]; // of the picture, for iResolution; zero where there is none
+
     char *text; // of FILE, where cli_detect_shader() has read it: a pipe can be read only once
     size_t text_size;
 

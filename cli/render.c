@@ -1,9 +1,8 @@
-#include "cli.h"
+#include "render.h"
 
 #include <stdlib.h>
 
-typedef enum picture_format { FORMAT_PNG, FORMAT_NPY } picture_format;
-
+enum { FORMAT_PNG, FORMAT_NPY };
 enum { MODE_SHADER = ZS_RENDER_MASK + 1 };
 
 static zs_status choose_view(cli_state *cli, int named_view, zs_camera *camera)
@@ -20,11 +19,63 @@ static zs_status choose_view(cli_state *cli, int named_view, zs_camera *camera)
     return ZS_OK;
 }
 
-static void report_picture(cli_state *cli, const zs_render_options *options, const zs_render_report *report)
+static zs_status load_shader(cli_state *cli)
+{
+    static const char *const field_options[] = {"expr",        "view",    "yaw",   "pitch",  "zoom",
+                                                "eye",         "target",  "up",    "fov",    "color",
+                                                "transparent", "samples", "level", "bounds", "turntable"};
+    for (size_t i = 0; i < sizeof field_options / sizeof *field_options; i++)
+        if (cli_given(cli, field_options[i]))
+            return cli_fail(cli, "--%s does not apply to a shader's own picture; --mode lit draws its field",
+                            field_options[i]);
+    CLI_TRY(cli_compile_shader(cli, &cli->shader));
+    cli_report(cli, "vulkan_device", cli_json_text(zs_shader_device(cli->shader)));
+    return ZS_OK;
+}
+
+zs_status cli_picture_prepare(cli_state *cli, cli_picture *picture)
+{
+    const zs_render_options *options = &picture->options;
+    if (!cli_given(cli, "mode") && !cli_given(cli, "turntable"))
+        CLI_TRY(cli_detect_shader(cli, &picture->is_shader));
+    cli->resolution[0] = options->width;
+    cli->resolution[1] = options->height;
+    CLI_TRY(picture->is_shader ? load_shader(cli) : cli_load_field(cli));
+    cli_report(cli, "size", json_pack("[ii]", options->width, options->height));
+    size_t pixel_size = picture->floats ? (size_t)zs_render_channels(options->mode) * sizeof(float) : 4;
+    picture->pixels = malloc((size_t)options->width * (size_t)options->height * pixel_size);
+    return picture->pixels ? ZS_OK : cli_fail_memory(cli);
+}
+
+zs_status cli_picture_draw(cli_state *cli, cli_picture *picture)
+{
+    const zs_render_options *options = &picture->options;
+    if (picture->is_shader && picture->floats)
+        return zs_shader_render_floats(cli->shader, options->width, options->height, picture->pixels,
+                                       &cli->error);
+    if (picture->is_shader)
+        return zs_shader_render(cli->shader, options->width, options->height, picture->pixels, &cli->error);
+    if (picture->floats)
+        return zs_render_floats(cli->field, options, picture->pixels, &picture->report, &cli->error);
+    return zs_render(cli->field, options, picture->pixels, &picture->report, &cli->error);
+}
+
+zs_status cli_picture_write(cli_state *cli, const cli_picture *picture, const char *comment,
+                            zs_output *output)
+{
+    const zs_render_options *options = &picture->options;
+    if (!picture->floats)
+        return zs_png_write_commented(output, picture->pixels, options->width, options->height, comment,
+                                      &cli->error);
+    size_t shape[] = {(size_t)options->height, (size_t)options->width,
+                      (size_t)zs_render_channels(options->mode)};
+    return zs_npy_write(output, picture->pixels, shape, shape[2] > 1 ? 3 : 2, &cli->error);
+}
+
+static void report_picture(cli_state *cli, const zs_render_report *report)
 {
     const zs_camera *camera = &report->camera;
     cli_report_extent(cli, &report->extent);
-    cli_report(cli, "size", json_pack("[ii]", options->width, options->height));
     cli_report(cli, "device", json_string(report->device == ZS_DEVICE_GPU ? "gpu" : "cpu"));
     if (camera->view == ZS_VIEW_CAMERA)
         cli_report(cli, "camera",
@@ -33,58 +84,26 @@ static void report_picture(cli_state *cli, const zs_render_options *options, con
                              cli_json_float(camera->fov)));
 }
 
-static zs_status write_picture(cli_state *cli, const zs_render_options *options, picture_format format)
+static zs_status render_still(cli_state *cli, cli_picture *picture)
 {
-    size_t shape[] = {(size_t)options->height, (size_t)options->width,
-                      (size_t)zs_render_channels(options->mode)};
-    void *pixels = malloc(shape[0] * shape[1] * (format == FORMAT_NPY ? shape[2] * sizeof(float) : 4));
-    if (!pixels)
-        return cli_fail_memory(cli);
-    zs_render_report report;
-    zs_status status = format == FORMAT_NPY
-                           ? zs_render_floats(cli->field, options, pixels, &report, &cli->error)
-                           : zs_render(cli->field, options, pixels, &report, &cli->error);
-    if (status == ZS_OK) {
-        report_picture(cli, options, &report);
-        status = format == FORMAT_NPY
-                     ? zs_npy_write(cli->output, pixels, shape, shape[2] > 1 ? 3 : 2, &cli->error)
-                     : zs_png_write(cli->output, pixels, options->width, options->height, &cli->error);
-    }
-    free(pixels);
-    return status;
-}
-
-static zs_status write_shader(cli_state *cli, const int size[2], picture_format format)
-{
-    static const char *const field_options[] = {"expr",        "view",    "yaw",   "pitch", "zoom",
-                                                "eye",         "target",  "up",    "fov",   "color",
-                                                "transparent", "samples", "level", "bounds"};
-    for (size_t i = 0; i < sizeof field_options / sizeof *field_options; i++)
-        if (cli_given(cli, field_options[i]))
-            return cli_fail(cli, "--%s does not apply to a shader's own picture; --mode lit draws its field",
-                            field_options[i]);
-    CLI_TRY(cli_compile_shader(cli, &cli->shader));
-    cli_report(cli, "size", json_pack("[ii]", size[0], size[1]));
-    cli_report(cli, "vulkan_device", cli_json_text(zs_shader_device(cli->shader)));
-    size_t shape[] = {(size_t)size[1], (size_t)size[0], 4};
-    void *pixels = malloc(shape[0] * shape[1] * shape[2] * (format == FORMAT_NPY ? sizeof(float) : 1));
-    if (!pixels)
-        return cli_fail_memory(cli);
-    zs_status status = format == FORMAT_NPY
-                           ? zs_shader_render_floats(cli->shader, size[0], size[1], pixels, &cli->error)
-                           : zs_shader_render(cli->shader, size[0], size[1], pixels, &cli->error);
-    if (status == ZS_OK)
-        status = format == FORMAT_NPY ? zs_npy_write(cli->output, pixels, shape, 3, &cli->error)
-                                      : zs_png_write(cli->output, pixels, size[0], size[1], &cli->error);
-    free(pixels);
-    return status;
+    if (cli_given(cli, "fps") || cli_given(cli, "turn"))
+        return cli_fail(cli, "--fps and --turn need --frames or --turntable");
+    int format;
+    CLI_TRY(cli_open_output(cli, "png|npy", &format));
+    picture->floats = format == FORMAT_NPY;
+    CLI_TRY(cli_picture_prepare(cli, picture));
+    CLI_TRY(cli_picture_draw(cli, picture));
+    if (!picture->is_shader)
+        report_picture(cli, &picture->report);
+    return cli_picture_write(cli, picture, NULL, cli->output);
 }
 
 static zs_status run(cli_state *cli)
 {
     zs_render_options options = zs_render_defaults();
     zs_camera *camera = &options.camera;
-    int size[2] = {options.width, options.height}, view = 0, mode = ZS_RENDER_LIT, chosen;
+    int size[2] = {options.width, options.height}, view = 0, mode = ZS_RENDER_LIT;
+    cli_animation animation = {.fps = 30};
     const cli_option table[] = {
         CLI_SIZE("size", size, "in pixels"),
         CLI_CHOICE("mode", "lit|depth|normals|mask|shader", &mode,
@@ -102,6 +121,11 @@ static zs_status run(cli_state *cli)
                  "the solid's sRGB colour, as a GLSL vec3 expression in p"),
         CLI_FLAG("transparent", &options.transparent, "keep the solid and its shadow, with no backdrop"),
         CLI_INT("samples", "N", &options.samples, "rays for a pixel on an edge, from 1 to 16"),
+        CLI_OPTION("frames", "A:B", cli_parse_frames, &animation,
+                   "animate frames A to B, or N of them, to .mp4, .webm, .gif or NAME-%04d.png"),
+        CLI_DOUBLE("fps", "F", &animation.fps, "frames a second (default: 30)"),
+        CLI_FLAG("turntable", &animation.turntable, "animate the camera around the solid"),
+        CLI_INT("turn", "N", &animation.turn, "frames in one turn"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
@@ -111,13 +135,11 @@ static zs_status run(cli_state *cli)
     options.height = size[1];
     CLI_TRY(choose_view(cli, view, camera));
     CLI_TRY(zs_render_validate(&options, &cli->error));
-    CLI_TRY(cli_open_output(cli, "png|npy", &chosen));
-    if (!cli_given(cli, "mode"))
-        CLI_TRY(cli_detect_shader(cli, &is_shader));
-    if (is_shader)
-        return write_shader(cli, size, (picture_format)chosen);
-    CLI_TRY(cli_load_field(cli));
-    return write_picture(cli, &options, (picture_format)chosen);
+    cli_picture picture = {.options = options, .is_shader = is_shader};
+    bool animated = animation.turntable || cli_given(cli, "frames");
+    zs_status status = animated ? cli_animate(cli, animation, &picture) : render_still(cli, &picture);
+    free(picture.pixels);
+    return status;
 }
 
 const cli_command cli_render_command = {
@@ -125,6 +147,7 @@ const cli_command cli_render_command = {
     .summary = "A picture of the solid, or a shader's own",
     .examples = "zeroset render prism.glsl -o prism.png\n"
                 "zeroset render -e 'length(p) - 1.' --color 'vec3(.9, .3, .2)' --transparent\n"
-                "zeroset render prism.glsl --mode depth --view front --size 512x512 -o depth.npy\n",
+                "zeroset render prism.glsl --mode depth --view front --size 512x512 -o depth.npy\n"
+                "zeroset render prism.glsl --turntable -o prism.mp4\n",
     .run = run,
 };

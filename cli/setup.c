@@ -95,6 +95,9 @@ static zs_status set_uniform(void *field, const char *name, const double *values
 
 static zs_status adjust_field(cli_state *cli, zs_field *field)
 {
+    if (cli->resolution[0])
+        CLI_TRY(zs_field_set_uniform(field, "iResolution",
+                                     (double[]){cli->resolution[0], cli->resolution[1], 1}, 3, &cli->error));
     if (cli_given(cli, "time"))
         CLI_TRY(zs_field_set_time(field, cli->time, &cli->error));
     CLI_TRY(cli_apply_settings(cli, set_uniform, field));

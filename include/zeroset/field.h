@@ -49,6 +49,10 @@ ZS_API zs_status zs_field_set_uniform(zs_field *field, const char *name, const d
 // Whether the value or the colour can change with this uniform, such as iTime.
 ZS_API bool zs_field_reads_uniform(const zs_field *field, const char *name);
 
+// A hash of all that decides the field's results: its operations, textures, colour, uniforms, level and
+// bounds. It is for telling whether a saved result is stale, and may change with zeroset's version.
+ZS_API uint64_t zs_field_fingerprint(const zs_field *field);
+
 // Sets iTime.
 ZS_API zs_status zs_field_set_time(zs_field *field, double seconds, zs_error *error);
 

@@ -184,6 +184,22 @@ bool zs_field_reads_uniform(const zs_field *field, const char *name)
     return false;
 }
 
+static uint64_t fingerprint_part(const zs_function *function, uint64_t seed)
+{
+    if (function && function->table)
+        seed = zs_hash(function->table->words, function->table->count * sizeof(uint32_t), seed);
+    return zs_hash(&(uint64_t){function ? zs_function_hash(function) : 0}, sizeof(uint64_t), seed);
+}
+
+uint64_t zs_field_fingerprint(const zs_field *field)
+{
+    uint64_t hash = zs_hash(field->uniforms, zs_source_uniforms(field->source).word_count * sizeof(uint32_t),
+                            zs_float_bits(field->level));
+    if (field->has_bounds)
+        hash = zs_hash(&field->bounds, sizeof field->bounds, hash);
+    return fingerprint_part(field->color.general, fingerprint_part(field->value.general, hash));
+}
+
 static zs_status encode_scalar(const zs_uniform *uniform, double value, uint32_t *word, zs_error *error)
 {
     static const struct {

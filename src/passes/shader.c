@@ -137,6 +137,22 @@ bool zs_shader_has_feedback(const zs_shader *shader)
     return feedback;
 }
 
+uint64_t zs_shader_fingerprint(const zs_shader *shader)
+{
+    uint64_t hash = zs_hash(&shader->uniforms, sizeof shader->uniforms, 0);
+    for (size_t pass = 0; pass < shader->project->pass_count; pass++) {
+        const zs_step *step = &shader->steps[pass];
+        hash = zs_hash(step->code.items, step->code.count * sizeof *step->code.items, hash);
+        for (size_t i = 0; i < ZS_CHANNELS; i++) {
+            const zs_channel *channel = &shader->project->passes[pass].channels[i];
+            uint64_t facts[] = {channel->kind, channel->filter, channel->repeat,
+                                channel->srgb, channel->pass,   step->inputs[i].fingerprint};
+            hash = zs_hash(facts, sizeof facts, hash);
+        }
+    }
+    return hash;
+}
+
 // Compiles every pass with the present settings. Nothing changes unless all succeed.
 static zs_status recompile(zs_shader *shader, size_t setting, zs_error *error)
 {

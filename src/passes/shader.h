@@ -30,6 +30,7 @@ typedef struct zs_input {
     zs_image image; // of media or the keyboard. Where the pass reads nothing, one black texel
     VkSampler sampler;
     float resolution[3];
+    uint64_t fingerprint; // of the media
 } zs_input;
 
 // A compiled pass. Starts zeroed.

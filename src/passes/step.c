@@ -92,6 +92,9 @@ static zs_status load_input(zs_shader *shader, size_t pass, size_t index, zs_err
     zs_media media = {NULL, ZS_KEYS, ZS_KEY_ROWS, 1};
     if (channel->kind != ZS_CHANNEL_KEYBOARD)
         ZS_TRY(zs_media_load(shader->project, pass, index, &media, error));
+    if (media.texels)
+        input->fingerprint =
+            zs_hash(media.texels, (size_t)4 * media.width * media.height * media.layers, media.width);
     input->resolution[0] = (float)media.width;
     input->resolution[1] = (float)media.height;
     input->resolution[2] = channel->type == ZS_SAMPLER_3D ? (float)media.layers : 1;

@@ -1,0 +1,107 @@
+// The camera of an animation. It depends on the scene alone and never on the range of frames, so that ranges
+// drawn apart fit together.
+#include "render.h"
+
+#include <math.h>
+
+// The first seconds hold a whole period of sin(iTime).
+enum { MOMENTS = 13 };
+static const double between_moments = M_PI / 6;
+
+static bool is_moving(const zs_field *field)
+{
+    return zs_field_reads_uniform(field, "iTime") || zs_field_reads_uniform(field, "iFrame");
+}
+
+// Returns whether the box grew.
+static bool take_in(zs_box *box, const zs_box *other, int axis)
+{
+    bool grows = other->min[axis] < box->min[axis] || other->max[axis] > box->max[axis];
+    box->min[axis] = fminf(box->min[axis], other->min[axis]);
+    box->max[axis] = fmaxf(box->max[axis], other->max[axis]);
+    return grows;
+}
+
+// A solid may vanish for a while, and the frame is then empty.
+static zs_status find_extent(cli_state *cli, zs_extent *extent, bool *found)
+{
+    zs_status status = zs_field_extent(cli->field, extent, &cli->error);
+    *found = status == ZS_OK;
+    return status == ZS_BAD_INPUT ? ZS_OK : status;
+}
+
+zs_status cli_framing_find(cli_state *cli, const cli_picture *picture, cli_framing *framing)
+{
+    framing->camera = picture->options.camera;
+    zs_extent *all = &framing->extent, now;
+    bool any = false, found;
+    for (int moment = 0; moment < (is_moving(cli->field) ? MOMENTS : 1); moment++) {
+        CLI_TRY(zs_field_set_time(cli->field, cli->time + moment * between_moments, &cli->error));
+        CLI_TRY(find_extent(cli, any ? &now : all, &found));
+        if (any && found && now.kind != ZS_BOUNDS_GIVEN &&
+            (now.kind == ZS_BOUNDS_CHOSEN) == (all->kind == ZS_BOUNDS_CHOSEN)) {
+            for (int axis = 0; axis < 3; axis++)
+                take_in(&all->bounds, &now.bounds, axis);
+            all->floor = fminf(all->floor, now.floor);
+        }
+        any |= found;
+    }
+    return any ? zs_field_set_time(cli->field, cli->time, &cli->error) : ZS_BAD_INPUT;
+}
+
+// A free camera goes round its target, about its own upward direction.
+static zs_camera turned(zs_camera camera, double turns)
+{
+    camera.yaw += (float)(360 * turns);
+    if (camera.view != ZS_VIEW_CAMERA || turns == 0)
+        return camera;
+    double up[3], arm[3], height = 0, length = hypot(hypot(camera.up[0], camera.up[1]), camera.up[2]);
+    for (int i = 0; i < 3; i++) {
+        up[i] = length > 0 ? camera.up[i] / length : i == 1;
+        arm[i] = (double)camera.eye[i] - camera.target[i];
+        height += up[i] * arm[i];
+    }
+    for (int i = 0; i < 3; i++) {
+        double level = arm[i] - height * up[i],
+               across = up[(i + 1) % 3] * arm[(i + 2) % 3] - up[(i + 2) % 3] * arm[(i + 1) % 3];
+        camera.eye[i] = (float)(camera.target[i] + height * up[i] + level * cos(2 * M_PI * turns) +
+                                across * sin(2 * M_PI * turns));
+    }
+    return camera;
+}
+
+// Bounds cut the solid, so they follow it out of the framing. An orthographic picture spans its bounds, so
+// there they follow only in depth.
+static zs_status follow_solid(cli_state *cli, zs_view view, zs_extent *extent, bool *grew)
+{
+    *grew = false;
+    if (!is_moving(cli->field) || extent->kind == ZS_BOUNDS_GIVEN ||
+        (extent->kind == ZS_BOUNDS_CHOSEN && !extent->has_floor))
+        return ZS_OK;
+    zs_extent now;
+    bool found;
+    CLI_TRY(find_extent(cli, &now, &found));
+    static const zs_view along[] = {ZS_VIEW_SIDE, ZS_VIEW_TOP, ZS_VIEW_FRONT};
+    for (int axis = 0; axis < 3 && found; axis++)
+        if (view == ZS_VIEW_ORBIT || view == ZS_VIEW_CAMERA || view == along[axis])
+            *grew |= take_in(&extent->bounds, &now.bounds, axis);
+    return ZS_OK;
+}
+
+zs_status cli_framing_draw(cli_state *cli, const cli_framing *framing, double turns, cli_picture *picture)
+{
+    cli_picture frame = *picture;
+    zs_extent extent = framing->extent;
+    bool grew;
+    frame.options.camera = turned(framing->camera, turns);
+    CLI_TRY(follow_solid(cli, framing->camera.view, &extent, &grew));
+    if (grew && framing->camera.view == ZS_VIEW_ORBIT) { // an orbit would frame the larger bounds
+        cli_picture sketch = frame;
+        sketch.options.mode = ZS_RENDER_MASK;
+        sketch.options.extent = &framing->extent;
+        CLI_TRY(cli_picture_draw(cli, &sketch));
+        frame.options.camera = sketch.report.camera;
+    }
+    frame.options.extent = &extent;
+    return cli_picture_draw(cli, &frame);
+}
