@@ -36,6 +36,7 @@ cli_parse_fn cli_parse_flag, cli_parse_text, cli_parse_list, cli_parse_int, cli_
     {                                                                                                        \
         name, argument, parse, target, help, 1, 0                                                            \
     }
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type takes none
 #define CLI_TYPED(type, target) _Generic(target, type : (target))
 
 #define CLI_FLAG(name, target, help) CLI_OPTION(name, NULL, cli_parse_flag, CLI_TYPED(bool *, target), help)

@@ -55,7 +55,7 @@ static zs_camera turned(zs_camera camera, double turns)
     camera.yaw += (float)(360 * turns);
     if (camera.view != ZS_VIEW_CAMERA || turns == 0)
         return camera;
-    double up[3], arm[3], height = 0, length = hypot(hypot(camera.up[0], camera.up[1]), camera.up[2]);
+    double up[3], arm[3], height = 0, length = hypotf(hypotf(camera.up[0], camera.up[1]), camera.up[2]);
     for (int i = 0; i < 3; i++) {
         up[i] = length > 0 ? camera.up[i] / length : i == 1;
         arm[i] = (double)camera.eye[i] - camera.target[i];

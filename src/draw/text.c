@@ -118,7 +118,7 @@ double zs_text_draw(zs_sheet *sheet, zs_spot at, const zs_text_style *style, con
 {
     glyph_run run;
     lay_out(sheet, style, text, &run);
-    double width = run.starts[run.count], start = -width * style->anchor / 2,
+    double width = run.starts[run.count], start = -width * (int)style->anchor / 2,
            drop = style->size * digit_height / 2;
     if (!(fabs(at.x) < sheet->width + 2 * width && fabs(at.y) < sheet->height + 2 * width))
         return width;

@@ -292,7 +292,6 @@ static zs_status find_layout(zs_points *points, span line, zs_error *error)
         damaged |= numbers >= 2 ? 2 * numbers > row.count
                                 : *separator != ' ' && row.count > 1 && is_number(row.cells[0]);
     }
-    csv->has_title = true;
     int length = (int)ZS_MIN(line.end - line.start, MAX_NUMBER_LENGTH);
     return !note_header(csv, line) && damaged
                ? fail_line(points, error, "'%.*s' is not a point: x, y and z", length, line.start)
@@ -335,7 +334,7 @@ zs_status zs_csv_read(zs_points *points, float *xyz, size_t capacity, size_t *co
         return zs_fail(error, ZS_BAD_INPUT,
                        "%s:%zu: a comma here may mark decimals or thousands; write decimal points",
                        points->name, csv->doubtful_line);
-    if (*count < capacity && csv->has_title && !csv->separator)
+    if (*count < capacity && !csv->separator)
         return zs_fail(error, ZS_BAD_INPUT, "%s: no line holds a point: x, y and z", points->name);
     return ZS_OK;
 }

@@ -25,7 +25,6 @@ typedef struct zs_csv_layout {
     size_t doubtful_line; // the first with a number such as 1,234, until another shows what a comma means
     char separator;       // 0 before the first point
     char decimal_mark;    // 0 before the first fraction
-    bool has_title;
     zs_csv_columns named, columns;
 } zs_csv_layout;
 

@@ -128,7 +128,7 @@ static void draw_probe(zs_figure *figure, size_t index)
 
 static void format_length(const zs_figure *figure, double length, char text[NUMBER_SIZE])
 {
-    double grain = pow(10, ceil(log10(zs_figure_tolerance(figure))) - 1);
+    double grain = pow(10, ceil(log10((double)zs_figure_tolerance(figure))) - 1);
     zs_format_number(text, NUMBER_SIZE, round(length / grain) * grain, 6);
 }
 
@@ -312,10 +312,11 @@ static void draw_notes(zs_figure *figure, double top)
     zs_text_style style = {
         .color = ZS_INK, .size = 0.9 * figure->unit, .room = fmax(options->width - left - figure->unit, 1)};
     zs_spot at = {left, top + row_height * figure->unit / 2};
-    for (size_t i = 0; i < options->probe_count; i++, at.y += row_height * style.size) {
+    for (size_t i = 0; i < options->probe_count; i++) {
         char text[LINE_SIZE];
         describe_probe(figure, i, text);
         zs_text_draw(&figure->sheet, at, &style, text);
+        at.y += row_height * style.size;
     }
     draw_lines(&figure->sheet, at, &style, options->caption,
                count_lines(options->caption, MAX_CAPTION_LINES));

@@ -88,7 +88,7 @@ zs_color zs_figure_region_color(const zs_figure *figure, uint32_t number);
 
 // shade.c: picks the contours and the colour scale, and fills the frame.
 zs_status zs_figure_shade(zs_figure *figure, zs_error *error);
-zs_color zs_figure_scale_color(const void *figure, float value);
+zs_color zs_figure_scale_color(const void *user, float value); // `user` is the figure
 
 #define ZS_NAN_COLOR ZS_COLOR(0xd633c4)
 

@@ -45,10 +45,6 @@ static void streams_many_batches(void **state)
     for (int i = 0; i < COUNT; i++)
         assert_memory_equal(values + 4 * i, ((float[]){(float)i + 2, 1, 2, 1}), 4 * sizeof(float));
     free(values);
-
-    write_text("points.csv", "");
-    expect_zeroset(0, "eval", "-e", ball, "--points", "points.csv", "-o", "values.npy");
-    free(read_npy("values.npy", "(0,)"));
 }
 
 static void refuses_bad_points(void **state)

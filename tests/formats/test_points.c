@@ -67,7 +67,8 @@ static void names_the_line_and_the_cause(void **state)
          "1",
          "a.csv:1: the text is UTF-16"},
         {"PK\3\4", "zip archive"},
-        {"just words\n", "a.csv: no line holds a point"},
+        {"", "a.csv: no line holds a point"},
+{"just words\n", "a.csv: no line holds a point"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         write_text("a.csv", cases[i][0]);
