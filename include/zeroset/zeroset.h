@@ -2,8 +2,8 @@
 #ifndef ZEROSET_ZEROSET_H
 #define ZEROSET_ZEROSET_H
 
-#include <zeroset/check.h>
 #include <zeroset/catalog.h>
+#include <zeroset/check.h>
 #include <zeroset/core.h>
 #include <zeroset/export.h>
 #include <zeroset/field.h>

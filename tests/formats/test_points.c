@@ -68,7 +68,7 @@ static void names_the_line_and_the_cause(void **state)
          "a.csv:1: the text is UTF-16"},
         {"PK\3\4", "zip archive"},
         {"", "a.csv: no line holds a point"},
-{"just words\n", "a.csv: no line holds a point"},
+        {"just words\n", "a.csv: no line holds a point"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         write_text("a.csv", cases[i][0]);
