@@ -28,6 +28,7 @@ include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 include(cmake/command.cmake)
 include(cmake/shapes_header.cmake)
+include(cmake/install.cmake)
 
 if(ZEROSET_TESTS)
     enable_testing()
