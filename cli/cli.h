@@ -34,10 +34,10 @@ typedef struct cli_command {
 #define CLI_COMMANDS(X) \
     X(render) \
     X(plot) \
+    X(check) \
     X(eval) \
     X(export) \
     X(shapes)
-
 // clang-format on
 
 #define CLI_DECLARE_COMMAND(name) extern const cli_command cli_##name##_command;

@@ -21,6 +21,12 @@ typedef struct zs_surface_options {
     double precision; // how far from the surface a point may be and count as on it
 } zs_surface_options;
 
+// `margin` wider on each side. A flat box lies in the plane z = 0.
+zs_box zs_box_widen(const zs_box *box, bool flat, double margin);
+
+// The most that neighbouring floats differ by within the box.
+double zs_box_resolution(const zs_box *box);
+
 // For the field's value. The box is the extent's, widened where the solid may go on beyond it.
 zs_surface_options zs_surface_defaults(const zs_field *field, const zs_extent *extent);
 

@@ -1,0 +1,174 @@
+#include "check.h"
+#include "terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *json_point(const float point[3])
+{
+    return cli_json_floats(point, 3);
+}
+
+// Adds the cause and the effect to a fault's object, and takes it over.
+static json_t *json_explained(json_t *fault, const zs_cause *cause, const char *effect)
+{
+    bool known = cause->line > 0;
+    json_t *more = json_pack("{so so ss?}", "file", known ? cli_json_text(cause->file) : json_null(), "line",
+                             known ? json_integer(cause->line) : json_null(), "effect", effect);
+    if (json_object_update_new(fault, more) == 0)
+        return fault;
+    json_decref(fault);
+    return NULL;
+}
+
+static json_t *json_worst(const zs_check_side *side)
+{
+    if (!side->present)
+        return json_null();
+    json_t *worst = json_pack("{so so so so so}", "error", cli_json_float(side->error), "point",
+                              json_point(side->point), "value", cli_json_float(side->value), "distance",
+                              cli_json_float(side->distance), "nearest", json_point(side->nearest));
+    return json_explained(worst, &side->cause, side->effect);
+}
+
+static json_t *json_jumps(const zs_check_report *report)
+{
+    json_t *list = json_array();
+    for (const zs_check_jump *jump = report->jumps; jump < report->jumps + report->jump_count; jump++) {
+        json_t *fault = json_pack("{so s[oo] so}", "size", cli_json_float(jump->size), "between",
+                                  json_point(jump->between[0]), json_point(jump->between[1]), "values",
+                                  cli_json_floats(jump->values, 2));
+        if (json_array_append_new(list, json_explained(fault, &jump->cause, jump->effect)) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
+static json_t *json_undefined(const zs_check_undefined *fault)
+{
+    if (!fault->found)
+        return json_null();
+    return json_explained(json_pack("{so}", "point", json_point(fault->point)), &fault->cause, fault->effect);
+}
+
+static void report_scope(cli_state *cli, const zs_check_scope *scope)
+{
+    cli_report(cli, "tolerance", cli_json_float(scope->tolerance));
+    cli_report(cli, "searched",
+               json_pack("{s[oo] si sI sI sI}", "region", json_point(scope->region.min),
+                         json_point(scope->region.max), "dimensions", scope->flat ? 2 : 3, "points",
+                         (json_int_t)scope->points, "boxes", (json_int_t)scope->boxes, "branches",
+                         (json_int_t)scope->branches));
+}
+
+static void report_check(cli_state *cli, const zs_check_report *report)
+{
+    cli_report(cli, "faulty", json_boolean(report->faulty));
+    cli_report(cli, "outside", json_string(zs_grade_name(report->outside.grade)));
+    cli_report(cli, "inside", json_string(zs_grade_name(report->inside.grade)));
+    cli_report(cli, "unsigned", json_boolean(report->outside.present && !report->inside.present));
+    cli_report(
+        cli, "worst",
+        json_pack("{so so}", "outside", json_worst(&report->outside), "inside", json_worst(&report->inside)));
+    cli_report(cli, "slope", cli_json_float(report->slope));
+    cli_report(cli, "slope_point", json_point(report->slope_point));
+    cli_report(cli, "step_factor", cli_json_float(report->step_factor));
+    cli_report(cli, "jumps", json_jumps(report));
+    cli_report(cli, "nan", json_undefined(&report->nan));
+    cli_report(cli, "infinity", json_undefined(&report->infinity));
+    cli_report(
+        cli, "proved",
+        json_pack("{sb sb}", "finite", report->proved_finite, "continuous", report->proved_continuous));
+    report_scope(cli, &report->scope);
+}
+
+static json_t *json_witness(const float point[3], const float values[2])
+{
+    return json_pack("{so so}", "point", json_point(point), "values", cli_json_floats(values, 2));
+}
+
+static void report_comparison(cli_state *cli, const char *other, const zs_comparison *comparison)
+{
+    cli_report(cli, "against", cli_json_text(other));
+    cli_report(cli, "same", json_boolean(comparison->same));
+    cli_report(cli, "proved", json_boolean(comparison->proved));
+    cli_report(cli, "difference", cli_json_float(comparison->difference));
+    cli_report(cli, "worst",
+               comparison->proved ? json_null() : json_witness(comparison->point, comparison->values));
+    cli_report(cli, "same_solid", json_boolean(comparison->same_solid));
+    cli_report(cli, "worst_sign",
+               comparison->same_solid ? json_null()
+                                      : json_witness(comparison->solid_point, comparison->solid_values));
+    report_scope(cli, &comparison->scope);
+}
+
+// Standard output, unless the picture goes there.
+static FILE *text_stream(const cli_state *cli)
+{
+    cli_clear_progress();
+    return cli->output_path && strcmp(cli->output_path, "-") == 0 ? stderr : stdout;
+}
+
+static zs_status check_field(cli_state *cli, const zs_check_options *options)
+{
+    zs_check_report report;
+    CLI_TRY(zs_check(cli->field, options, &report, &cli->error));
+    cli->found_fault = report.faulty;
+    report_check(cli, &report);
+    if (!cli->json)
+        cli_print_check(text_stream(cli), cli, &report);
+    return ZS_OK;
+}
+
+static zs_status compare_fields(cli_state *cli, const zs_field *other, const zs_check_options *options)
+{
+    zs_comparison comparison;
+    CLI_TRY(zs_compare(cli->field, other, options, &comparison, &cli->error));
+    cli->found_fault = !comparison.same;
+    report_comparison(cli, zs_field_entry(other), &comparison);
+    if (!cli->json)
+        cli_print_comparison(text_stream(cli), cli, zs_field_entry(other), &comparison);
+    return ZS_OK;
+}
+
+static zs_status run(cli_state *cli)
+{
+    zs_check_options options = zs_check_defaults();
+    zs_field_options other_options;
+    const char *against = NULL;
+    int seed = 0;
+    const cli_option table[] = {
+        CLI_TEXT("against", "EXPR", &against, "tell whether the field is the same as this expression"),
+        CLI_FLOAT("tolerance", "T", &options.tolerance,
+                  "the largest error that passes (1/10,000 of the bounds' diagonal)"),
+        CLI_FLOAT("effort", "N", &options.effort, "search N times as many points, up to 16 (1)"),
+        CLI_INT("seed", "N", &seed, "search other points (0)"),
+        {0},
+    };
+    CLI_TRY(cli_parse(cli, table));
+    options.seed = (uint64_t)seed;
+    CLI_TRY(cli_compile_field(cli, &cli->field_options, &cli->field));
+    cli_report(cli, "entry", cli_json_text(zs_field_entry(cli->field)));
+    if (!against)
+        return check_field(cli, &options);
+
+    zs_field *other;
+    other_options = cli->field_options;
+    other_options.expression = against;
+    CLI_TRY(cli_compile_field(cli, &other_options, &other));
+    zs_status status = compare_fields(cli, other, &options);
+    zs_field_destroy(other);
+    return status;
+}
+
+const cli_command cli_check_command = {
+    .name = "check",
+    .summary = "Is it a true distance?",
+    .examples = "zeroset check prism.glsl\n"
+                "zeroset check -e 'sdBox(p, vec3(1)) - .1 * sin(9. * p.x)' -o worst.png\n"
+                "zeroset check shape.glsl -e 'draft(p)' --against 'tidied(p)'\n",
+    .run = run,
+};

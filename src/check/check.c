@@ -1,0 +1,68 @@
+#include "check/blame.h"
+#include "check/faults.h"
+
+const char *zs_grade_name(zs_grade grade)
+{
+    switch (grade) {
+    case ZS_GRADE_EXACT: return "exact";
+    case ZS_GRADE_BOUND: return "bound";
+    case ZS_GRADE_OVERESTIMATES: return "overestimates";
+    }
+    return "unknown";
+}
+
+zs_cause zs_cause_at(const zs_field *field, uint32_t line)
+{
+    zs_location where = zs_source_locate(field->source, line);
+    return (zs_cause){where.file, where.line, where.text, where.text_length};
+}
+
+static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error *error)
+{
+    zs_search *search = &inquiry->search;
+    zs_check_report *report = inquiry->report;
+    zs_surface_options sampling = zs_surface_defaults(inquiry->field, extent);
+    sampling.precision = search->precision;
+    sampling.resolution = (int)ceil(sampling.resolution * cbrt(fmin(search->effort, 8)));
+    ZS_TRY(zs_surface_create(search->context, &sampling, &inquiry->surface, error));
+    zs_surface_samples(inquiry->surface, &report->surface_points);
+
+    ZS_TRY(zs_search_place_probes(search, inquiry->surface, error));
+    ZS_TRY(zs_search_read(search, (const float *)search->probes.items, 2 * search->probes.count,
+                          &inquiry->readings, error));
+    report->proved_finite = search->proved_finite;
+    report->proved_continuous =
+        search->proved_finite && zs_function_is_continuous(zs_program_function(search->program));
+
+    ZS_TRY(zs_find_undefined(inquiry, error));
+    ZS_TRY(zs_find_slope(inquiry, error));
+    ZS_TRY(zs_find_jumps(inquiry, error));
+    ZS_TRY(zs_grade_sides(inquiry, error));
+    report->scope = search->scope;
+    report->faulty = report->outside.grade == ZS_GRADE_OVERESTIMATES ||
+                     report->inside.grade == ZS_GRADE_OVERESTIMATES || report->jump_count > 0 ||
+                     report->nan.found || report->infinity.found;
+    return ZS_OK;
+}
+
+zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_check_report *report,
+                   zs_error *error)
+{
+    *report = (zs_check_report){0};
+    zs_extent extent;
+    zs_status located = zs_field_extent(field, &extent, error);
+    if (located != ZS_OK && located != ZS_BAD_INPUT)
+        return located;
+    // NaN may be the reason why there is no surface.
+    if (located == ZS_BAD_INPUT)
+        extent = zs_extent_of_nothing(field);
+
+    zs_inquiry inquiry = {.field = field, .report = report};
+    ZS_TRY(zs_search_begin(&inquiry.search, field->context, field->value.program, &extent,
+                           zs_field_is_2d(field), options, error));
+    zs_status status = inquire(&inquiry, &extent, error);
+    free(inquiry.readings);
+    zs_surface_destroy(inquiry.surface);
+    zs_search_end(&inquiry.search);
+    return status == ZS_OK && !report->faulty && report->surface_points == 0 ? located : status;
+}
