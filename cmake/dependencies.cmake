@@ -8,6 +8,9 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 add_library(zeroset_dependencies INTERFACE)
 target_link_libraries(zeroset_dependencies INTERFACE Threads::Threads m ${DEFLATE_LIBRARY} ${CMAKE_DL_LIBS})
 
+pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
+target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::ZIP)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     find_library(ZYDIS_LIBRARY Zydis REQUIRED)
     target_link_libraries(zeroset_dependencies INTERFACE ${ZYDIS_LIBRARY})

@@ -8,6 +8,7 @@
 #include <zeroset/export.h>
 #include <zeroset/field.h>
 #include <zeroset/files.h>
+#include <zeroset/mesh.h>
 #include <zeroset/plot.h>
 #include <zeroset/render.h>
 #include <zeroset/shader.h>

@@ -1,0 +1,124 @@
+// Divides the octree into pieces, and joins them from the bottom up. The division depends on the tree alone,
+// so the mesh is the same for any number of threads.
+#include "base/error.h"
+#include "mesh/piece.h"
+
+enum {
+    PIECE_WEIGHT = 1500, // octants: such a piece fits in a core's cache
+    HANDLE_PASSES = 5,
+};
+
+typedef struct job {
+    zs_cell cell;
+    uint32_t first_part; // of eight; 0 for a piece that comes straight from the tree
+    zs_piece piece;
+    zs_ivec3s lost;
+} job;
+
+typedef struct assembly {
+    const zs_mesher *mesher;
+    const zs_octree *tree;
+    ZS_ARRAY(job) jobs;
+    ZS_ARRAY(uint32_t) round;
+} assembly;
+
+static bool plan(assembly *work, size_t index, const zs_octant *octant)
+{
+    if (!octant || octant->weight <= PIECE_WEIGHT)
+        return true;
+    size_t first = work->jobs.count;
+    zs_cell cell = work->jobs.items[index].cell;
+    work->jobs.items[index].first_part = (uint32_t)first;
+    for (int child = 0; child < 8; child++)
+        if (!ZS_PUSH(work->jobs, (job){.cell = zs_cell_eighth(cell, child)}))
+            return false;
+    for (size_t child = 0; child < 8; child++)
+        if (!plan(work, first + child, octant->child[child]))
+            return false;
+    return true;
+}
+
+static bool has_torn(const zs_piece *piece)
+{
+    bool torn = false;
+    for (size_t i = 0; i < piece->vertices.count; i++)
+        torn |= piece->vertices.items[i].torn;
+    return torn;
+}
+
+static void reduce(zs_sensor *sensor, zs_piece *piece)
+{
+    for (int pass = 0; pass < HANDLE_PASSES && has_torn(piece) && (!pass || zs_cut_handles(sensor, piece)); pass++)
+        zs_simplify(sensor, piece, true);
+    zs_simplify(sensor, piece, false);
+    for (int pass = 0; pass < HANDLE_PASSES && zs_cut_handles(sensor, piece); pass++)
+        zs_simplify(sensor, piece, false);
+}
+
+static zs_status do_job(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
+{
+    (void)thread;
+    assembly *work = user;
+    const zs_mesher *mesher = work->mesher;
+    job *own = &work->jobs.items[work->round.items[index]];
+    zs_piece *piece = &own->piece;
+    zs_sensor sensor = zs_sensor_make(mesher, worker, error);
+    piece->span = zs_mesher_span(mesher, own->cell);
+    for (int axis = 0; axis < 3; axis++) // the tree may reach further than the grid
+        piece->span.max.at[axis] = ZS_MIN(piece->span.max.at[axis], ZS_GRID_LIMIT);
+    if (own->first_part) {
+        zs_piece *parts[8];
+        for (uint32_t i = 0; i < 8; i++)
+            parts[i] = &work->jobs.items[own->first_part + i].piece;
+        zs_sensor_check(&sensor, zs_piece_join(mesher, piece, parts, 8));
+        zs_sensor_confine(&sensor, zs_span_widen(piece->span, 4 * mesher->step));
+    } else {
+        zs_contour(&sensor, work->tree, own->cell, piece);
+        if (sensor.status == ZS_OK)
+            zs_mark_torn(&sensor, piece, &own->lost);
+    }
+    if (piece->faces.count && sensor.status == ZS_OK &&
+        zs_sensor_check(&sensor, zs_piece_remove_specks(mesher, piece, &own->lost))) {
+        reduce(&sensor, piece);
+    }
+    return zs_sensor_finish(&sensor);
+}
+
+// Runs the joins of this size, or with no size the pieces that come from the tree.
+static zs_status run_round(assembly *work, int32_t size, zs_error *error)
+{
+    work->round.count = 0;
+    for (uint32_t i = 0; i < work->jobs.count; i++) {
+        const job *next = &work->jobs.items[i];
+        if ((next->first_part ? next->cell.size : 0) == size && !ZS_PUSH(work->round, i))
+            return zs_fail_memory(error);
+    }
+    return zs_context_run(work->mesher->context, size ? "joining" : "meshing", work->round.count, do_job, work,
+                          error);
+}
+
+zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost, zs_error *error)
+{
+    assembly work = {.mesher = mesher, .tree = tree};
+    int32_t largest = tree->size;
+    zs_octree_weigh(tree);
+    zs_status status = ZS_PUSH(work.jobs, (job){.cell.size = largest}) && plan(&work, 0, tree->root)
+                           ? run_round(&work, 0, error)
+                           : zs_fail_memory(error);
+    zs_octree_free(tree);
+    for (int32_t size = ZS_BLOCK; size <= largest && status == ZS_OK; size *= 2)
+        status = run_round(&work, size, error);
+    if (work.jobs.count)
+        *whole = work.jobs.items[0].piece;
+    for (size_t i = 0; i < work.jobs.count; i++) {
+        job *done = &work.jobs.items[i];
+        for (size_t k = 0; k < done->lost.count && status == ZS_OK; k++)
+            status = ZS_PUSH(*lost, done->lost.items[k]) ? ZS_OK : zs_fail_memory(error);
+        free(done->lost.items);
+        if (i > 0)
+            zs_piece_free(&done->piece);
+    }
+    free(work.jobs.items);
+    free(work.round.items);
+    return status;
+}

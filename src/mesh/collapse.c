@@ -1,0 +1,336 @@
+#include "mesh/collapse.h"
+
+// Samples must lie this share of the tolerance from the surface. The rest is for what lies between them.
+#define SAMPLE_LIMIT 0.85
+
+// The faces around the merged vertex, anticlockwise. Face i runs from the centre to rim i and rim i + 1.
+typedef struct star {
+    uint32_t gone, kept, dying[2]; // two vertices; the corners of the edge between them
+    zs_ivec3 center;
+    int count, changed; // the first `changed` faces get a new shape
+    int from_gone;      // and the first `from_gone` belonged to that vertex
+    uint32_t corners[ZS_MAX_VALENCE], rim[ZS_MAX_VALENCE + 1];
+    zs_vec3 spokes[ZS_MAX_VALENCE + 1], normals[ZS_MAX_VALENCE];
+    zs_witness witnesses[ZS_MAX_VALENCE];
+    zs_ivec3 anchor;
+    bool trims; // the vertex that goes is torn
+} star;
+
+bool zs_find_fan(const zs_editor *editor, uint32_t corner, zs_fan *fan)
+{
+    uint32_t first = corner;
+    fan->count = 0;
+    do {
+        if (fan->count == ZS_MAX_VALENCE)
+            return false;
+        fan->corners[fan->count] = corner;
+        fan->ends[fan->count++] = zs_corner_vertex(editor->piece->faces.items, zs_next_corner(corner));
+        corner = editor->twins[zs_previous_corner(corner)];
+    } while (corner != first);
+    return true;
+}
+
+// False if the collapse would change the topology: the two fans may share only the two vertices beside the
+// edge (Dey et al., 1999).
+static bool gather_star(zs_editor *editor, const zs_fan *fan, int edge, star *made)
+{
+    const zs_face *faces = editor->piece->faces.items;
+    made->dying[0] = fan->corners[edge];
+    made->dying[1] = editor->twins[made->dying[0]];
+    made->gone = zs_corner_vertex(faces, made->dying[0]);
+    made->kept = fan->ends[edge];
+    uint32_t mark = ++editor->mark;
+    int count = 0;
+    for (int i = edge + 1; i < edge + fan->count - 1; i++) {
+        int at = i < fan->count ? i : i - fan->count;
+        made->corners[count] = fan->corners[at];
+        made->rim[count++] = fan->ends[at];
+        editor->marks[fan->ends[at]] = mark;
+    }
+    made->from_gone = count;
+    uint32_t last = editor->twins[zs_previous_corner(made->dying[1])];
+    for (uint32_t corner = last; corner != zs_next_corner(made->dying[0]);
+         corner = editor->twins[zs_previous_corner(corner)]) {
+        uint32_t end = zs_corner_vertex(faces, zs_next_corner(corner));
+        if (count >= editor->max_valence || editor->marks[end] == mark)
+            return false;
+        made->corners[count] = corner;
+        made->rim[count++] = end;
+    }
+    made->rim[count] = made->rim[0];
+    made->count = count;
+    return count > 2;
+}
+
+static zs_vec3 position(const zs_editor *editor, uint32_t vertex)
+{
+    return zs_ivec3_real(editor->piece->points.items[vertex]);
+}
+
+static double square(zs_vec3 v)
+{
+    return zs_vec3_dot(v, v);
+}
+
+// The squared height of a face over its longest side, from two of its edges.
+static double squared_height(zs_vec3 a, zs_vec3 b, zs_vec3 normal)
+{
+    return square(normal) / ZS_MAX(ZS_MAX(square(a), square(b)), square(zs_vec3_sub(a, b)));
+}
+
+// Whether a face joins opposite sides of a thin part, or is torn. Such a face has no right way to lie.
+static bool is_rim(const zs_editor *editor, const star *of, int i)
+{
+    const zs_vertex *vertices = editor->piece->vertices.items;
+    const zs_vertex *corners[] = {&vertices[i < of->from_gone ? of->gone : of->kept], &vertices[of->rim[i]],
+                                  &vertices[of->rim[i + 1]]};
+    bool rim = false;
+    for (int k = 0, before = 2; k < 3; before = k++) {
+        zs_vec3 a = zs_vec3_load(corners[k]->facing), b = zs_vec3_load(corners[before]->facing);
+        double product = zs_vec3_dot(a, b);
+        rim |= corners[k]->torn || (product < 0 && product * product > 0.4 * square(a) * square(b));
+    }
+    return rim;
+}
+
+// False if a face would turn over or become a needle. `flat` says whether each stays in its plane.
+static bool shape_star(const zs_editor *editor, star *made, bool *flat)
+{
+    zs_vec3 center = zs_ivec3_real(made->center);
+    double needle = made->trims ? 1 : 4 * editor->exact;
+    *flat = made->changed == made->from_gone;
+    made->spokes[0] = zs_vec3_sub(position(editor, made->rim[0]), center);
+    for (int i = 0; i < made->changed; i++) {
+        zs_vec3 a = made->spokes[i];
+        zs_vec3 b = made->spokes[i + 1] = zs_vec3_sub(position(editor, made->rim[i + 1]), center);
+        zs_vec3 shift = zs_vec3_sub(center, position(editor, i < made->from_gone ? made->gone : made->kept));
+        zs_vec3 old_a = zs_vec3_add(a, shift), old_b = zs_vec3_add(b, shift);
+        zs_vec3 normal = made->normals[i] = zs_vec3_cross(a, b), old = zs_vec3_cross(old_a, old_b);
+        bool turns = !(zs_vec3_dot(normal, old) > 0);
+        if (square(normal) == 0 || (turns && !is_rim(editor, made, i)))
+            return false;
+        double height = squared_height(a, b, normal);
+        if (height < needle * needle && height < squared_height(old_a, old_b, old))
+            return false;
+        double lift = zs_vec3_dot(normal, shift);
+        *flat &= !turns && lift * lift <= editor->exact * editor->exact * square(normal);
+    }
+    return true;
+}
+
+static void finish_star(const zs_editor *editor, star *made)
+{
+    for (int i = made->changed; i < made->count; i++) {
+        made->spokes[i + 1] = zs_vec3_sub(position(editor, made->rim[i + 1]), zs_ivec3_real(made->center));
+        made->normals[i] = zs_vec3_cross(made->spokes[i], made->spokes[i + 1]);
+    }
+    for (int i = 0; i < made->count; i++)
+        made->normals[i] = zs_vec3_normalize(made->normals[i]);
+}
+
+static zs_triangle star_triangle(const zs_editor *editor, const star *of, int i)
+{
+    const zs_ivec3 *points = editor->piece->points.items;
+    return (zs_triangle){{{of->kept, of->rim[i], of->rim[i + 1]}},
+                         {of->center, points[of->rim[i]], points[of->rim[i + 1]]}};
+}
+
+// The distance from a point to the star, or any distance up to `enough`. `face` takes the nearest.
+static double distance_to_star(const zs_editor *editor, const star *of, zs_ivec3 point, double enough, int *face)
+{
+    zs_vec3 offset = zs_vec3_sub(zs_ivec3_real(point), zs_ivec3_real(of->center));
+    double least = INFINITY;
+    // The nearest face is nearly always one whose two spokes the point lies between.
+    zs_vec3 before = zs_vec3_cross(of->spokes[0], offset);
+    for (int pass = 0; pass < 2 && least > enough; pass++)
+        for (int i = 0; i < of->count && least > enough; i++) {
+            zs_vec3 after = zs_vec3_cross(of->spokes[i + 1], offset);
+            bool between = zs_vec3_dot(before, of->normals[i]) >= 0 && zs_vec3_dot(after, of->normals[i]) <= 0;
+            before = after;
+            if (between == pass || fabs(zs_vec3_dot(offset, of->normals[i])) >= least)
+                continue;
+            zs_triangle triangle = star_triangle(editor, of, i);
+            zs_vec3 at = zs_ivec3_real(point);
+            double distance = zs_vec3_length(zs_vec3_sub(at, zs_triangle_nearest(&triangle, at)));
+            if (distance < least) {
+                least = distance;
+                *face = i;
+            }
+        }
+    return least;
+}
+
+// Whether the surface that the old faces stood for is still near. Gives each face its furthest witness.
+static bool keeps_witnesses(const zs_editor *editor, star *made)
+{
+    const zs_piece *piece = editor->piece;
+    double tolerance = editor->sensor->mesher->tolerance, furthest[ZS_MAX_VALENCE];
+    zs_ivec3 points[ZS_MAX_VALENCE + 4];
+    int count = 0;
+    if (!made->trims)
+        points[count++] = piece->vertices.items[made->gone].anchor;
+    if (made->changed == made->count)
+        points[count++] = piece->vertices.items[made->kept].anchor;
+    for (int i = -2; i < made->count; i++) {
+        zs_witness witness = piece->witnesses.items[(i < 0 ? made->dying[i + 2] : made->corners[i]) / 3];
+        if (i < made->changed && witness.present)
+            points[count++] = witness.at;
+        if (i >= 0) {
+            witness.present &= i >= made->changed;
+            made->witnesses[i] = witness;
+            furthest[i] = tolerance * (witness.present ? 0.5 : 0.2);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        int face = 0;
+        double distance = distance_to_star(editor, made, points[i], 0.95 * tolerance, &face);
+        if (distance > 0.95 * tolerance)
+            return false;
+        if (distance > furthest[face]) {
+            furthest[face] = distance;
+            made->witnesses[face] = (zs_witness){points[i], true};
+        }
+    }
+    return true;
+}
+
+// Whether the new faces lie near the surface, as the field itself says.
+static bool stays_near(const zs_editor *editor, star *made)
+{
+    double tolerance = editor->sensor->mesher->tolerance;
+    zs_vec3 center = zs_ivec3_real(made->center), outward = {0};
+    zs_spot spots[4 * ZS_MAX_VALENCE + 1];
+    size_t count = 0;
+    for (int i = 0, before = made->count - 1; i < made->count; before = i++) {
+        zs_vec3 spoke = made->spokes[i], normal = zs_vec3_add(made->normals[before], made->normals[i]);
+        outward = zs_vec3_add(outward, normal);
+        if (i >= made->changed)
+            continue;
+        spots[count++] = zs_spot_make(zs_vec3_move(center, zs_vec3_add(spoke, made->spokes[i + 1]), 1 / 3.0),
+                                      made->normals[i], !is_rim(editor, made, i));
+        normal = zs_vec3_normalize(normal);
+        int parts = square(spoke) > 64 * tolerance * tolerance ? 4 : 2;
+        for (int k = 1; k < parts; k++)
+            spots[count++] = zs_spot_make(zs_vec3_move(center, spoke, (double)k / parts), normal, false);
+    }
+    made->anchor = editor->piece->vertices.items[made->kept].anchor;
+    if (made->changed == made->count)
+        spots[count++] = zs_spot_make(center, zs_vec3_normalize(outward), false);
+    float height;
+    if (zs_sensor_far(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, &height))
+        return false;
+    if (made->changed == made->count)
+        made->anchor = zs_ivec3_round(zs_vec3_move(center, zs_vec3_normalize(outward), -height));
+    return true;
+}
+
+static bool is_suspect(const zs_editor *editor, const zs_span *span)
+{
+    for (size_t i = 0; i < editor->suspects.count; i++)
+        if (zs_spans_meet(&editor->suspects.items[i], span))
+            return true;
+    return false;
+}
+
+static bool would_clash(const zs_editor *editor, const star *made)
+{
+    zs_span whole = {made->center, made->center}, spans[ZS_MAX_VALENCE];
+    for (int i = 0; i <= made->changed; i++)
+        zs_span_add(&whole, editor->piece->points.items[made->rim[i]]);
+    if (!is_suspect(editor, &whole))
+        return false;
+    zs_triangle triangles[ZS_MAX_VALENCE];
+    for (int i = 0; i < made->count; i++) {
+        triangles[i] = star_triangle(editor, made, i);
+        spans[i] = zs_triangle_span(&triangles[i]);
+        for (int k = 0; k < ZS_MIN(i, made->changed); k++)
+            if (zs_triangles_clash(&triangles[k], &triangles[i]))
+                return true;
+    }
+    zs_bvh_search search;
+    zs_bvh_begin(&editor->bvh, whole, &search);
+    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
+        zs_face face = editor->piece->faces.items[item->face];
+        bool in_star = false;
+        for (int k = 0; k < 3; k++)
+            in_star |= face.at[k] == made->gone || face.at[k] == made->kept;
+        if (in_star)
+            continue;
+        zs_triangle other = zs_triangle_of(editor->piece->points.items, face);
+        for (int i = 0; i < made->changed; i++)
+            if (zs_spans_meet(&spans[i], &item->span) && zs_triangles_clash(&triangles[i], &other))
+                return true;
+    }
+    return false;
+}
+
+static void remove_face(zs_editor *editor, uint32_t corner)
+{
+    zs_piece *piece = editor->piece;
+    uint32_t after = editor->twins[zs_next_corner(corner)], before = editor->twins[zs_previous_corner(corner)];
+    editor->twins[after] = before;
+    editor->twins[before] = after;
+    uint32_t *opposite = &editor->corners[zs_corner_vertex(piece->faces.items, after)];
+    *opposite = *opposite == ZS_NONE ? ZS_NONE : after;
+    piece->faces.items[corner / 3].at[0] = ZS_NONE;
+    editor->face_count--;
+    if (editor->suspects.count) {
+        zs_span nowhere = zs_span_empty();
+        zs_bvh_move(&editor->bvh, corner / 3, &nowhere);
+    }
+}
+
+static void apply(zs_editor *editor, const star *made, bool flat)
+{
+    zs_piece *piece = editor->piece;
+    zs_vertex *vertices = piece->vertices.items, *kept = &vertices[made->kept];
+    for (int k = 0; k < 2; k++) {
+        zs_witness witness = piece->witnesses.items[made->dying[k] / 3];
+        if (flat && witness.present)
+            piece->witnesses.items[made->corners[k ? made->from_gone - 1 : 0] / 3] = witness;
+        remove_face(editor, made->dying[k]);
+    }
+    piece->points.items[made->kept] = made->center;
+    if (!made->trims)
+        zs_vertex_absorb(kept, &vertices[made->gone]);
+    kept->anchor = flat ? kept->anchor : made->anchor;
+    zs_vertex_reopen(kept);
+    editor->corners[made->kept] = made->corners[0];
+    editor->corners[made->gone] = ZS_NONE;
+    for (int i = 0; i < made->count; i++) {
+        uint32_t face = made->corners[i] / 3;
+        piece->faces.items[face].at[made->corners[i] % 3] = made->kept;
+        editor->changed[face] |= i < made->changed;
+        if (!flat)
+            piece->witnesses.items[face] = made->witnesses[i];
+        if (i <= made->changed)
+            zs_vertex_reopen(&vertices[made->rim[i]]);
+        if (editor->suspects.count && i < made->changed) {
+            zs_triangle triangle = star_triangle(editor, made, i);
+            zs_span span = zs_triangle_span(&triangle);
+            zs_bvh_move(&editor->bvh, face, &span);
+        }
+    }
+}
+
+bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target, zs_collapse_kind kind)
+{
+    star made;
+    if (!zs_span_surrounds(&editor->piece->span, target) || !gather_star(editor, fan, edge, &made))
+        return false;
+    made.center = target;
+    made.trims = editor->piece->vertices.items[made.gone].torn;
+    made.changed = zs_ivec3_equal(target, editor->piece->points.items[made.kept]) ? made.from_gone : made.count;
+    bool flat;
+    if (!shape_star(editor, &made, &flat) || (!flat && kind == ZS_COLLAPSE_FLAT))
+        return false;
+    if (!flat) {
+        finish_star(editor, &made);
+        if (!stays_near(editor, &made) || !keeps_witnesses(editor, &made))
+            return false;
+    }
+    if (editor->suspects.count && would_clash(editor, &made))
+        return false;
+    apply(editor, &made, flat);
+    return true;
+}

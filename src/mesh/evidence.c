@@ -1,0 +1,316 @@
+#include "mesh/evidence.h"
+
+#include "mesh/cavity.h"
+
+#include <float.h>
+
+#define FOR_EACH_BIT(name, mask)                                                                             \
+    for (uint64_t name##_left = (mask); name##_left; name##_left &= name##_left - 1)                         \
+        for (int name = __builtin_ctzll(name##_left), name##_once = 1; name##_once; name##_once = 0)
+
+enum {
+    SMALLEST_SMOOTH = ZS_BRICK / 2, // a sheet that needs smaller cells is cheaper to sample
+    CROWDED = 40,                   // so many blocks cost as much to sample as to bound by their slopes
+};
+
+static int place(int index, int axis)
+{
+    return index >> 2 * axis & 3;
+}
+
+static zs_cell part_of(zs_cell cell, int index)
+{
+    cell.size /= 4;
+    for (int axis = 0; axis < 3; axis++)
+        cell.origin[axis] += place(index, axis) * cell.size;
+    return cell;
+}
+
+// How far the gradient can stray within the boxes, as a share of its length.
+static double spread_of(const zs_slopes *slopes, uint64_t boxes)
+{
+    zs_vec3 middle, radius;
+    for (int axis = 0; axis < 3; axis++) {
+        float low = FLT_MAX, high = -FLT_MAX;
+        FOR_EACH_BIT (box, boxes) {
+            low = ZS_MIN(low, slopes->low[axis][box]);
+            high = ZS_MAX(high, slopes->high[axis][box]);
+        }
+        middle.at[axis] = ((double)high + low) / 2;
+        radius.at[axis] = ((double)high - low) / 2;
+    }
+    return zs_vec3_length(radius) / zs_vec3_length(middle);
+}
+
+// No point of the sheet is further than 0.35 of the cell from a sample, so no hill between samples is higher
+// than the tolerance.
+static bool is_gentle(double spread, int32_t size)
+{
+    return spread * 0.35 * size <= ZS_SAMPLE_PITCH;
+}
+
+// The parts of a cell, and which of them are still in doubt.
+typedef struct division {
+    zs_cell cell;
+    uint64_t open, inside;
+    uint64_t lining; // open only because the wall of the cavity may pass
+    uint64_t mixed;  // another surface may pass too
+} division;
+
+// Decides more parts by the mean value theorem, which is tight where plain intervals are not.
+static void decide_by_slopes(zs_sensor *sensor, zs_slope_cache *cache, division *parts, zs_slopes *slopes)
+{
+    const zs_mesher *mesher = sensor->mesher;
+    zs_ivec3 origin = zs_mesher_point(mesher, parts->cell.origin);
+    int32_t half = parts->cell.size / 8 * mesher->step;
+    zs_boxes boxes;
+    float middles[3][ZS_BATCH], values[ZS_BATCH];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < ZS_BATCH; i++) {
+            int32_t middle = origin.at[axis] + (2 * place(i, axis) + 1) * half;
+            boxes.min[axis][i] = (float)(middle - half) * mesher->unit;
+            boxes.max[axis][i] = (float)(middle + half) * mesher->unit;
+            middles[axis][i] = (float)middle * mesher->unit;
+        }
+    sensor->status = zs_slopes_bound(cache, sensor->program, sensor->worker, &boxes, slopes, sensor->error);
+    if (sensor->status == ZS_OK && slopes->steady & parts->open)
+        sensor->status = zs_program_run(sensor->program, sensor->worker,
+                                       (const float *[]){middles[0], middles[1], middles[2]},
+                                       (float *[]){values}, ZS_BATCH, sensor->error);
+    if (sensor->status != ZS_OK)
+        return;
+    // Half a step more covers the rounding of the values.
+    float reach = ((float)half + (float)mesher->step / 2) * mesher->unit;
+    FOR_EACH_BIT (i, slopes->steady & parts->open) {
+        float steepest = 0;
+        for (int axis = 0; axis < 3; axis++)
+            steepest += ZS_MAX(-slopes->low[axis][i], slopes->high[axis][i]);
+        if (fabsf(values[i]) > steepest * reach) {
+            parts->open &= ~(1ull << i);
+            parts->inside |= (uint64_t)(values[i] < 0) << i;
+        }
+    }
+}
+
+static void carve(const zs_mesher *mesher, division *parts)
+{
+    if (!mesher->cavity)
+        return;
+    FOR_EACH_BIT (i, parts->open | parts->inside) {
+        uint64_t bit = 1ull << i;
+        zs_cavity_part part = zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, part_of(parts->cell, i)));
+        if (part == ZS_CAVITY_NONE)
+            continue;
+        if (part != ZS_CAVITY_ALL)
+            *(parts->open & bit || part == ZS_CAVITY_DRAIN ? &parts->mixed : &parts->lining) |= bit;
+        parts->open = part == ZS_CAVITY_ALL ? parts->open & ~bit : parts->open | bit;
+        parts->inside &= ~bit;
+    }
+}
+
+// Whether a block whose samples all have one sign comes near enough to zero to hide something.
+static bool is_close(const float *values, int *nearest)
+{
+    // The bits of floats order as they do, and integers vectorise.
+    int32_t least = INT32_MAX, most = 0;
+    for (int i = 0; i < ZS_BATCH; i++) {
+        int32_t size = (int32_t)(zs_float_bits(values[i]) & INT32_MAX);
+        least = ZS_MIN(least, size);
+        most = ZS_MAX(most, size);
+    }
+    float low = zs_bits_float((uint32_t)least);
+    if (!(low < 0.2f * (zs_bits_float((uint32_t)most) - low)))
+        return false;
+    for (*nearest = 0; fabsf(values[*nearest]) != low;)
+        ++*nearest;
+    return true;
+}
+
+// Steps from each close sample to just beyond the zero that its gradient points at, and then two tolerances
+// further. Where the sign changes twice, something thin lies there.
+static void find_seeds(zs_sensor *sensor, zs_samples *close, zs_seeds *seeds)
+{
+    double tolerance = sensor->mesher->tolerance;
+    static const double depths[] = {0, 0.75, 2};
+    zs_sensor_gradients(sensor, close);
+    zs_samples beyond;
+    beyond.count = 0;
+    for (size_t i = 0; i < close->count; i++) {
+        zs_vec3 slope = zs_samples_slope(close, i), from = zs_samples_point(close, i);
+        double steepness = zs_vec3_length(slope), distance = fabsf(close->value[i]) / steepness;
+        bool near = distance < tolerance && isfinite(steepness);
+        zs_vec3 toward = near ? zs_vec3_scale(slope, (close->value[i] < 0 ? 1 : -1) / steepness) : (zs_vec3){0};
+        distance = near ? distance + 2 + tolerance / 256 : 0;
+        for (int k = 0; k < 3; k++)
+            zs_samples_add(&beyond, zs_vec3_move(from, toward, distance + depths[k] * tolerance));
+    }
+    zs_sensor_values(sensor, &beyond);
+    for (size_t i = 0; i < close->count; i++) {
+        const float *values = beyond.value + 3 * i;
+        bool inside = values[0] < 0, thick = inside == (values[1] < 0);
+        zs_seed seed = {zs_ivec3_round(zs_samples_point(&beyond, 3 * i)), inside, thick};
+        if (inside != (close->value[i] < 0) && inside != (values[2] < 0))
+            zs_sensor_check(sensor, ZS_PUSH(*seeds, seed));
+    }
+    close->count = 0;
+}
+
+static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t signs[ZS_BATCH], zs_samples *close)
+{
+    float offsets[3][ZS_BATCH];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < ZS_BATCH; i++)
+            offsets[axis][i] = (float)(place(i, axis) * ZS_SAMPLE_PITCH * sensor->mesher->step);
+    for (int i = 0; i < ZS_BATCH; i++)
+        signs[i] = -(blocks->inside >> i & 1);
+    zs_samples samples;
+    for (uint64_t left = blocks->open; left;) {
+        int batch[ZS_SENSOR_SIZE / ZS_BATCH];
+        size_t count = 0;
+        for (; left && count < ZS_COUNT(batch); left &= left - 1, count++) {
+            batch[count] = __builtin_ctzll(left);
+            zs_ivec3 origin = zs_mesher_point(sensor->mesher, part_of(blocks->cell, batch[count]).origin);
+            for (int axis = 0; axis < 3; axis++)
+                for (size_t i = 0; i < ZS_BATCH; i++)
+                    samples.at[axis][count * ZS_BATCH + i] = (float)origin.at[axis] + offsets[axis][i];
+        }
+        samples.count = count * ZS_BATCH;
+        zs_sensor_values(sensor, &samples);
+        for (size_t k = 0; k < count; k++) {
+            uint64_t inside = signs[batch[k]] = zs_below_zero(samples.value + k * ZS_BATCH, ZS_BATCH);
+            int nearest;
+            if ((inside == 0 || inside == UINT64_MAX) && is_close(samples.value + k * ZS_BATCH, &nearest))
+                zs_samples_add(close, zs_samples_point(&samples, k * ZS_BATCH + (size_t)nearest));
+        }
+    }
+}
+
+static void sample_brick(zs_sensor *sensor, zs_slope_cache *cache, zs_evidence *evidence, int brick,
+                         zs_program *pruned, zs_samples *close)
+{
+    zs_sensor inner = *sensor;
+    inner.program = pruned;
+    zs_block block;
+    zs_cell cell = part_of(evidence->chunk, brick);
+    sensor->status = zs_block_split(pruned, sensor->worker, &sensor->mesher->lattice, cell, ZS_KEEP_NOTHING, &block,
+                                   sensor->error);
+    if (sensor->status != ZS_OK)
+        return;
+    division blocks = {cell, block.undecided, block.verdict.inside & block.present, 0, 0};
+    if (__builtin_popcountll(blocks.open) >= CROWDED && evidence->slopes.steady >> brick & 1 &&
+        spread_of(&evidence->slopes, 1ull << brick) < 4) {
+        zs_slopes slopes;
+        decide_by_slopes(sensor, cache, &blocks, &slopes);
+    }
+    carve(sensor->mesher, &blocks);
+    evidence->open[brick] = blocks.open;
+    sample_blocks(&inner, &blocks, evidence->signs[brick], close);
+    if (sensor->status == ZS_OK)
+        sensor->status = inner.status;
+}
+
+void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache, zs_evidence *evidence,
+                        zs_seeds *seeds)
+{
+    evidence->chunk = chunk;
+    evidence->smooth = evidence->sampled = evidence->slopes.steady = 0;
+    bool prune = !zs_is_short(sensor->program);
+    zs_block block;
+    sensor->status = zs_block_split(sensor->program, sensor->worker, &sensor->mesher->lattice, chunk,
+                                   prune ? ZS_KEEP_VALUE : ZS_KEEP_NOTHING, &block, sensor->error);
+    if (sensor->status != ZS_OK)
+        return;
+    division bricks = {chunk, block.undecided, block.verdict.inside & block.present, 0, 0};
+    if (bricks.open)
+        decide_by_slopes(sensor, cache, &bricks, &evidence->slopes);
+    carve(sensor->mesher, &bricks);
+    evidence->inside = bricks.inside;
+    evidence->smooth = evidence->lining = bricks.lining;
+    FOR_EACH_BIT (brick, bricks.open & ~bricks.lining & ~bricks.mixed & evidence->slopes.steady)
+        if (is_gentle(spread_of(&evidence->slopes, 1ull << brick), SMALLEST_SMOOTH))
+            evidence->smooth |= 1ull << brick;
+    evidence->sampled = bricks.open & ~evidence->smooth;
+
+    zs_samples close;
+    close.count = 0;
+    FOR_EACH_BIT (brick, evidence->sampled) {
+        zs_program *pruned = sensor->program;
+        if (prune && sensor->status == ZS_OK)
+            sensor->status = zs_verdict_prune(&block.verdict, sensor->worker, 1ull << brick, &pruned, sensor->error);
+        if (sensor->status != ZS_OK)
+            continue;
+        sample_brick(sensor, cache, evidence, brick, zs_pruning_pays(pruned, sensor->program) ? pruned : sensor->program,
+                     &close);
+        if (prune)
+            zs_program_release(pruned);
+        if (close.count + ZS_BATCH > ZS_SENSOR_SIZE / 3)
+            find_seeds(sensor, &close, seeds);
+    }
+    find_seeds(sensor, &close, seeds);
+    if (prune)
+        zs_verdict_release(&block.verdict, sensor->worker);
+}
+
+// The parts of size `part` that a cell overlaps, within the cell of 4 by 4 by 4 such parts that holds it.
+static uint64_t parts_under(zs_cell cell, int32_t part)
+{
+    if (cell.size >= 4 * part)
+        return UINT64_MAX;
+    int first = 0;
+    for (int axis = 0; axis < 3; axis++)
+        first |= (cell.origin[axis] / part & 3) << 2 * axis;
+    return (cell.size > part ? 0x330033ull : 1) << first;
+}
+
+zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell)
+{
+    uint64_t bricks = parts_under(cell, ZS_BRICK), smooth = bricks & evidence->smooth;
+    if (bricks & evidence->lining)
+        return cell.size > ZS_BRICK ? ZS_NEED_SPLIT : ZS_NEED_TEST;
+    if (smooth)
+        return !(bricks & evidence->sampled) && is_gentle(spread_of(&evidence->slopes, smooth), cell.size)
+                   ? ZS_NEED_TEST
+                   : ZS_NEED_SPLIT;
+    FOR_EACH_BIT (brick, bricks & evidence->sampled)
+        if (evidence->open[brick] & parts_under(cell, ZS_BLOCK))
+            return ZS_NEED_TEST;
+    return ZS_NEED_NOTHING;
+}
+
+bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab)
+{
+    if (cell.size < ZS_BLOCK)
+        return true; // the cell's own samples are as dense
+    // Heights of the 64 places in a cell of size 4, which scale to any other.
+    float heights[ZS_BATCH], least = 0, most = 0, base = 0;
+    for (int i = 0; i < ZS_BATCH; i++)
+        heights[i] = slab->normal[0] * (float)place(i, 0) + slab->normal[1] * (float)place(i, 1) +
+                     slab->normal[2] * (float)place(i, 2);
+    for (int axis = 0; axis < 3; axis++) {
+        *(slab->normal[axis] < 0 ? &least : &most) += slab->normal[axis];
+        base += slab->normal[axis] * (float)(evidence->chunk.origin[axis] - cell.origin[axis]);
+    }
+    FOR_EACH_BIT (brick, parts_under(cell, ZS_BRICK) & ~evidence->smooth) {
+        float start = base + heights[brick] * ZS_BRICK;
+        if (!(evidence->sampled >> brick & 1)) {
+            if (evidence->inside >> brick & 1 ? start + most * ZS_BRICK > slab->high
+                                              : start + least * ZS_BRICK < slab->low)
+                return false;
+            continue;
+        }
+        FOR_EACH_BIT (block, parts_under(cell, ZS_BLOCK)) {
+            uint64_t inside = evidence->signs[brick][block];
+            float first = start + heights[block] * ZS_BLOCK, below[ZS_BATCH], above[ZS_BATCH];
+            if ((inside == 0 && first + least * 3 * ZS_SAMPLE_PITCH >= slab->low) ||
+                (inside == UINT64_MAX && first + most * 3 * ZS_SAMPLE_PITCH <= slab->high))
+                continue;
+            for (int i = 0; i < ZS_BATCH; i++) {
+                below[i] = first + heights[i] * ZS_SAMPLE_PITCH - slab->low;
+                above[i] = slab->high - first - heights[i] * ZS_SAMPLE_PITCH;
+            }
+            if (zs_below_zero(below, ZS_BATCH) & ~inside || zs_below_zero(above, ZS_BATCH) & inside)
+                return false;
+        }
+    }
+    return true;
+}

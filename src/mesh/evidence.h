@@ -1,0 +1,46 @@
+// What is known of one chunk before it is split. Each of its 64 bricks is in one of three states:
+// - bounds decide its sign;
+// - bounds on the gradient show one gently curved sheet, which a few samples describe;
+// - neither, and it is sampled at the tolerance wherever bounds leave a block undecided.
+#ifndef ZS_MESH_EVIDENCE_H
+#define ZS_MESH_EVIDENCE_H
+
+#include "mesh/sensor.h"
+#include "mesh/slopes.h"
+
+// Bricks in a chunk, blocks in a brick and samples in a block are numbered x + 4y + 16z.
+typedef struct zs_evidence {
+    zs_cell chunk;
+    uint64_t smooth, sampled, inside; // bricks
+    uint64_t lining;                  // the smooth ones whose sheet is the wall of the cavity
+    zs_slopes slopes;
+    uint64_t open[ZS_BATCH];            // for each sampled brick, the blocks that bounds left undecided
+    uint64_t signs[ZS_BATCH][ZS_BATCH]; // for each of its blocks, the samples that are inside
+} zs_evidence;
+
+// A point of something that lies between the samples.
+typedef struct zs_seed {
+    zs_ivec3 at;
+    bool inside;
+    bool thick; // enough to be worth following
+} zs_seed;
+
+typedef ZS_ARRAY(zs_seed) zs_seeds;
+
+void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache, zs_evidence *evidence,
+                        zs_seeds *seeds);
+
+// What the evidence asks of a cell in the chunk.
+typedef enum zs_need { ZS_NEED_NOTHING, ZS_NEED_TEST, ZS_NEED_SPLIT } zs_need;
+
+zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell);
+
+// The space between two planes, in lattice steps from a cell's origin. The solid is below `low`.
+typedef struct zs_slab {
+    float normal[3], low, high;
+} zs_slab;
+
+// Whether every known sign in the cell is what the slab says.
+bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab);
+
+#endif

@@ -1,0 +1,52 @@
+// Judging a finished mesh. Nothing here relies on how it was made.
+#ifndef ZS_MESH_INSPECT_H
+#define ZS_MESH_INSPECT_H
+
+#include "mesh/mesher.h"
+#include "mesh/topology.h"
+
+// Set the first four members, and zero the rest.
+typedef struct zs_inspection {
+    const zs_ivec3 *points;
+    const zs_face *faces;
+    size_t point_count, face_count;
+    uint32_t *twins;
+    zs_bvh bvh;
+} zs_inspection;
+
+void zs_inspection_free(zs_inspection *mesh);
+
+typedef struct zs_flaw {
+    const char *what; // such as "has a hole"; NULL if the mesh is sound
+    zs_ivec3 where;
+} zs_flaw;
+
+// The calls that follow need a mesh in which this has found no flaw.
+zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_error *error);
+
+// Sets volume, area, shells, voids and genus. A grid unit is `scale` long.
+zs_status zs_measure_solid(const zs_inspection *mesh, double scale, zs_mesh_report *report, zs_error *error);
+
+// The greatest distance from a sample of the mesh to the surface, rounded up.
+zs_status zs_measure_deviation(const zs_mesher *mesher, const zs_inspection *mesh, double *deviation,
+                               zs_error *error);
+
+// Finds where the solid is thinner than `limit`, between sides that face away from each other.
+zs_status zs_measure_walls(zs_pool *pool, const zs_inspection *mesh, double limit, zs_places *places,
+                           double *thinnest, zs_error *error);
+
+// Parallel work takes this many faces at a time, in the order of the hierarchy.
+#define ZS_FACES_PER_TASK 512
+
+static inline size_t zs_inspection_tasks(const zs_inspection *mesh)
+{
+    return (mesh->face_count + ZS_FACES_PER_TASK - 1) / ZS_FACES_PER_TASK;
+}
+
+static inline const zs_bvh_item *zs_inspection_task(const zs_inspection *mesh, size_t index, size_t *count)
+{
+    *count = ZS_MIN(mesh->face_count - index * ZS_FACES_PER_TASK, ZS_FACES_PER_TASK);
+    return mesh->bvh.items.items + index * ZS_FACES_PER_TASK;
+}
+
+#endif

@@ -1,0 +1,329 @@
+#include "mesh/model.h"
+
+#include "base/error.h"
+#include "mesh/survey.h"
+
+enum {
+    DIAGONAL_IN_TOLERANCES = 2000,
+    COARSEST = 32,  // tolerances in the diagonal: a coarser mesh would be no smaller
+    SLAB = 64,      // the thickness of a flat model, in tolerances
+    SKETCH = 128,   // tolerances in the diagonal of a mesh that only shows the size
+    MAX_REMAKES = 3,
+};
+
+static zs_status check_options(const zs_model *model, zs_error *error)
+{
+    const zs_mesh_options *options = &model->options;
+    const struct {
+        const char *name;
+        double value;
+    } numbers[] = {{"tolerance", options->tolerance}, {"tolerance", options->printed_tolerance},
+                   {"scale", options->scale},         {"size to fit", options->fit},
+                   {"least wall", options->min_wall}, {"wall", options->hollow},
+                   {"drain", options->drain}};
+    for (size_t i = 0; i < ZS_COUNT(numbers); i++)
+        if (!(numbers[i].value >= 0 && numbers[i].value < INFINITY))
+            return zs_fail(error, ZS_BAD_INPUT, "the %s must be above zero, not %g", numbers[i].name,
+                           numbers[i].value);
+    if (options->scale && options->fit)
+        return zs_fail(error, ZS_BAD_INPUT, "give a scale or a size to fit, not both");
+    if (options->tolerance && options->printed_tolerance)
+        return zs_fail(error, ZS_BAD_INPUT, "give the tolerance in the field's units or as printed, not both");
+    if (model->flat && !zs_field_is_2d(model->field))
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "%s: %s depends on p.z, so it has no outline; name a slice, as in -e 'map(vec3(p.xy, 0))'",
+                       zs_source_name(model->field->source), zs_field_entry(model->field));
+    if (model->flat && (options->hollow || options->min_wall || options->z_up))
+        return zs_fail(error, ZS_BAD_INPUT, "an outline takes a tolerance and a size, and no option for solids");
+    return ZS_OK;
+}
+
+static zs_box box_of(zs_span span, double unit)
+{
+    zs_box box;
+    zs_vec3_store(zs_vec3_scale(zs_ivec3_real(span.min), unit), box.min);
+    zs_vec3_store(zs_vec3_scale(zs_ivec3_real(span.max), unit), box.max);
+    return box;
+}
+
+static zs_vec3 size_of(const zs_model *model, const zs_box *box)
+{
+    zs_vec3 size = zs_box_size(box);
+    size.z = model->flat ? 0 : size.z;
+    return size;
+}
+
+static double scale_for(const zs_model *model, zs_vec3 size)
+{
+    const zs_mesh_options *options = &model->options;
+    return options->fit ? options->fit / fmax(size.x, fmax(size.y, size.z)) : options->scale ? options->scale : 1;
+}
+
+// For a solid of this size. It is in the field's units.
+static double tolerance_for(const zs_model *model, zs_vec3 size)
+{
+    const zs_extent *extent = &model->report.extent;
+    double given = model->options.tolerance + model->options.printed_tolerance / scale_for(model, size);
+    if (extent->kind == ZS_BOUNDS_GIVEN)
+        size = size_of(model, &extent->bounds);
+    if (given)
+        return fmin(given, zs_vec3_length(size) / COARSEST);
+    return fmax(zs_vec3_length(size) / DIAGONAL_IN_TOLERANCES, zs_mesher_finest_tolerance(&extent->bounds));
+}
+
+// Automatic bounds have a margin, and only the mesh will show the solid's own size.
+static zs_vec3 guess_size(const zs_model *model)
+{
+    const zs_extent *extent = &model->report.extent;
+    zs_vec3 size = size_of(model, &extent->bounds);
+    double margin = extent->kind == ZS_BOUNDS_PROVED ? 0.03 : extent->kind == ZS_BOUNDS_SAMPLED ? 0.07 : 0;
+    margin *= zs_vec3_length(size);
+    for (int axis = 0; axis < 3; axis++)
+        size.at[axis] = fmax(size.at[axis] - margin, 0);
+    return size;
+}
+
+static zs_status refuse_tolerance(const zs_model *model, const char *reason, double enough, zs_error *error)
+{
+    double scale = model->options.printed_tolerance ? model->report.scale : 1;
+    const char *unit = model->options.printed_tolerance ? "mm" : "";
+    return zs_fail(error, ZS_BAD_INPUT, "a tolerance of %.3g%s is too fine for %s; try %.2g%s",
+                   model->tolerance * scale, unit, reason, 1.1 * enough * scale, unit);
+}
+
+static zs_status check_tolerance(zs_model *model, zs_error *error)
+{
+    const zs_box *bounds = &model->report.extent.bounds;
+    double finest = zs_mesher_finest_tolerance(bounds), coarsening = 0;
+    double tolerance = fmax(model->tolerance, finest);
+    if (finest > zs_box_diagonal(bounds) / COARSEST)
+        return zs_fail(error, ZS_BAD_INPUT, "the solid is too small for floats so far from the origin; move it closer");
+    ZS_TRY(zs_mesher_lay_out(&model->mesher, bounds, tolerance, model->report.scale, error));
+    if (tolerance < zs_box_diagonal(bounds) / (2 * DIAGONAL_IN_TOLERANCES))
+        ZS_TRY(zs_mesher_forecast(&model->mesher, &coarsening, error));
+    if (coarsening > 1)
+        return refuse_tolerance(model, "this machine", coarsening * tolerance, error);
+    return model->tolerance < finest ? refuse_tolerance(model, "the floats of a mesh", finest, error) : ZS_OK;
+}
+
+static zs_status make_piece(zs_model *model, zs_error *error)
+{
+    zs_extent *extent = &model->report.extent;
+    zs_mesher *mesher = &model->mesher;
+    if (model->flat) {
+        extent->bounds.max[2] = (float)(model->tolerance * SLAB / 2);
+        extent->bounds.min[2] = -extent->bounds.max[2];
+    }
+    zs_program_release(mesher->solid);
+    mesher->solid = NULL;
+    zs_piece_free(&model->piece);
+    ZS_TRY(zs_field_solid(model->field, extent, true, &mesher->solid, error));
+    ZS_TRY(check_tolerance(model, error));
+    zs_octree tree;
+    model->lost.count = 0;
+    zs_status status = zs_survey(mesher, &tree, &model->lost, error);
+    if (status == ZS_OK)
+        status = zs_assemble(mesher, &tree, &model->piece, &model->lost, error);
+    zs_octree_free(&tree);
+    return status;
+}
+
+static zs_vec3 piece_size(const zs_model *model)
+{
+    zs_box box = box_of(zs_piece_extent(&model->piece), model->mesher.unit);
+    return size_of(model, &box);
+}
+
+// Sampled bounds that cut the solid have missed a part of it. Returns whether they have grown.
+static bool grow_bounds(zs_model *model)
+{
+    if (model->report.extent.kind != ZS_BOUNDS_SAMPLED)
+        return false;
+    zs_box *bounds = &model->report.extent.bounds;
+    zs_box box = zs_box_grown(box_of(zs_piece_extent(&model->piece), model->mesher.unit), model->tolerance / 2);
+    float more = (float)zs_box_diagonal(bounds) / 4;
+    bool grown = false;
+    for (int axis = 0; axis < (zs_field_is_2d(model->field) ? 2 : 3); axis++) {
+        bool low = box.min[axis] < bounds->min[axis], high = box.max[axis] > bounds->max[axis];
+        bounds->min[axis] -= low ? more : 0;
+        bounds->max[axis] += high ? more : 0;
+        grown |= low || high;
+    }
+    return grown;
+}
+
+static zs_status need_faces(const zs_model *model, zs_error *error)
+{
+    if (model->piece.faces.count)
+        return ZS_OK;
+    return zs_fail(error, ZS_BAD_INPUT,
+                   "%s: %s has no solid thicker than the tolerance of %.3g; try a finer one, or a level above zero",
+                   zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
+}
+
+// Bounds that are not proved can be far from the solid's own, and a coarse mesh shows that cheaply.
+static zs_status sketch(zs_model *model, zs_vec3 *size, zs_error *error)
+{
+    double diagonal = zs_vec3_length(*size);
+    model->tolerance = fmax(diagonal / SKETCH, zs_mesher_finest_tolerance(&model->report.extent.bounds));
+    model->report.scale = 1;
+    ZS_TRY(make_piece(model, error));
+    if (model->piece.faces.count && !grow_bounds(model) && zs_vec3_length(piece_size(model)) > diagonal / 4)
+        *size = piece_size(model);
+    return ZS_OK;
+}
+
+// Meshes again where the first mesh shows that the guess at the solid's size was poor.
+static zs_status make_outer(zs_model *model, zs_error *error)
+{
+    zs_extent *extent = &model->report.extent;
+    zs_vec3 size = guess_size(model);
+    if (extent->kind == ZS_BOUNDS_SAMPLED || extent->kind == ZS_BOUNDS_CHOSEN)
+        ZS_TRY(sketch(model, &size, error));
+    for (int remakes = 0;; remakes++) {
+        model->tolerance = tolerance_for(model, size);
+        model->report.scale = scale_for(model, size);
+        ZS_TRY(make_piece(model, error));
+        ZS_TRY(need_faces(model, error));
+        size = piece_size(model);
+        zs_box bounds = extent->bounds;
+        bool cut = grow_bounds(model);
+        if (cut && remakes == MAX_REMAKES) {
+            extent->bounds = bounds;
+            extent->kind = ZS_BOUNDS_CHOSEN;
+        }
+        if (remakes == MAX_REMAKES || (!cut && model->tolerance <= 1.1 * tolerance_for(model, size)))
+            return ZS_OK;
+    }
+}
+
+static zs_status find_flaw(zs_model *model, zs_flaw *flaw, zs_error *error)
+{
+    const zs_piece *piece = &model->piece;
+    zs_inspection_free(&model->inspection);
+    model->inspection = (zs_inspection){.points = piece->points.items,
+                                        .faces = piece->faces.items,
+                                        .point_count = piece->points.count,
+                                        .face_count = piece->faces.count};
+    return zs_find_flaw(zs_context_pool(model->field->context), &model->inspection, flaw, error);
+}
+
+static zs_ivec3 scaled(zs_ivec3 point, double factor)
+{
+    return zs_ivec3_round(zs_vec3_scale(zs_ivec3_real(point), factor));
+}
+
+// Moves the piece to the grid on which it has the size asked for.
+static zs_status fit_piece(zs_model *model, zs_error *error)
+{
+    zs_piece *piece = &model->piece;
+    double unit = model->mesher.unit;
+    model->report.scale = scale_for(model, piece_size(model));
+    ZS_TRY(zs_mesher_lay_out(&model->mesher, &model->report.extent.bounds, model->tolerance, model->report.scale,
+                             error));
+    double factor = unit / model->mesher.unit;
+    for (size_t i = 0; i < piece->points.count; i++)
+        piece->points.items[i] = scaled(piece->points.items[i], factor);
+    for (size_t i = 0; i < model->lost.count; i++)
+        model->lost.items[i] = scaled(model->lost.items[i], factor);
+    return ZS_OK;
+}
+
+static zs_status hollow_out(zs_model *model, zs_error *error)
+{
+    const zs_mesh_options *options = &model->options;
+    zs_mesher *mesher = &model->mesher;
+    double wall = options->hollow / mesher->scale;
+    if (wall < 4 * mesher->tolerance)
+        return zs_fail(error, ZS_BAD_INPUT, "a wall of %gmm needs a tolerance of at most %.2gmm", options->hollow,
+                       options->hollow / 4.4);
+    double limit = zs_vec3_length(piece_size(model)) / mesher->unit / 2;
+    if (options->drain / mesher->scale > limit && wall < limit)
+        return zs_fail(error, ZS_BAD_INPUT, "a drain of %gmm is too large for this solid", options->drain);
+    if (wall < limit)
+        ZS_TRY(zs_cavity_create(mesher, &model->piece, wall, options->drain / 2 / mesher->scale, &model->cavity, error));
+    if (!model->cavity.rooms)
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "a wall of %gmm leaves no room inside a solid that is %.3gmm across; give it a larger size",
+                       options->hollow, 2 * limit * mesher->scale);
+    model->report.drains = model->cavity.drains.count;
+    mesher->cavity = &model->cavity;
+    return make_piece(model, error);
+}
+
+static zs_status verify(zs_model *model, zs_error *error)
+{
+    zs_flaw flaw;
+    ZS_TRY(need_faces(model, error));
+    ZS_TRY(find_flaw(model, &flaw, error));
+    if (flaw.what && model->options.fit && !model->mesher.cavity) {
+        // Rounding has closed some very narrow gap. A mesh made on this grid needs no rounding.
+        ZS_TRY(make_piece(model, error));
+        ZS_TRY(find_flaw(model, &flaw, error));
+    }
+    if (!flaw.what)
+        return ZS_OK;
+    zs_vec3 at = zs_vec3_scale(zs_ivec3_real(flaw.where), model->mesher.unit);
+    return zs_fail(error, ZS_BAD_INPUT, "the mesh %s at %.6g,%.6g,%.6g; try another tolerance", flaw.what, at.x,
+                   at.y, at.z);
+}
+
+static void report_places(const zs_model *model, const zs_places *places, zs_mesh_places *report)
+{
+    report->count = places->count;
+    for (size_t i = 0; i < places->count; i++)
+        report->boxes[i] = box_of(places->spans[i], model->mesher.unit);
+}
+
+static zs_status measure(zs_model *model, zs_error *error)
+{
+    const zs_mesher *mesher = &model->mesher;
+    zs_mesh_report *report = &model->report;
+    report->box = box_of(zs_piece_extent(&model->piece), mesher->scale);
+    report->tolerance = model->tolerance * report->scale;
+    zs_places thin = {0};
+    for (size_t i = 0; i < model->lost.count; i++) {
+        const zs_inspection *mesh = &model->inspection;
+        zs_ivec3 point = model->lost.items[i];
+        zs_vec3 unused;
+        if (zs_bvh_distance(&mesh->bvh, mesh->points, mesh->faces, zs_ivec3_real(point), mesher->tolerance,
+                            &unused) == mesher->tolerance)
+            zs_places_add(&thin, (zs_span){point, point}, 64 * mesher->tolerance);
+    }
+    report_places(model, &thin, &report->thin);
+    ZS_TRY(zs_measure_solid(&model->inspection, mesher->scale, report, error));
+    ZS_TRY(zs_measure_deviation(mesher, &model->inspection, &report->deviation, error));
+    report->deviation *= mesher->scale;
+    if (!model->options.min_wall)
+        return ZS_OK;
+    zs_places walls = {0};
+    double thinnest;
+    ZS_TRY(zs_measure_walls(zs_context_pool(mesher->context), &model->inspection,
+                            model->options.min_wall / mesher->scale, &walls, &thinnest, error));
+    report->thinnest_wall = walls.count ? thinnest * mesher->scale : 0;
+    report_places(model, &walls, &report->thin_walls);
+    return ZS_OK;
+}
+
+zs_status zs_model_build(zs_model *model, zs_error *error)
+{
+    ZS_TRY(check_options(model, error));
+    ZS_TRY(zs_field_extent(model->field, &model->report.extent, error));
+    model->mesher.context = model->field->context;
+    ZS_TRY(make_outer(model, error));
+    if (model->options.fit)
+        ZS_TRY(fit_piece(model, error));
+    if (model->options.hollow)
+        ZS_TRY(hollow_out(model, error));
+    ZS_TRY(verify(model, error));
+    return measure(model, error);
+}
+
+void zs_model_free(zs_model *model)
+{
+    zs_program_release(model->mesher.solid);
+    zs_cavity_free(&model->cavity);
+    zs_piece_free(&model->piece);
+    zs_inspection_free(&model->inspection);
+    free(model->lost.items);
+}

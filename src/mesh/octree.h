@@ -1,0 +1,86 @@
+// Signs of the solid on an octree of any grading, and the loops in which the surface leaves each leaf.
+//
+// Loops are drawn on the smallest squares of a leaf's sides, as in cubical marching squares (Ho et al., 2005),
+// so neighbours agree on them whatever their sizes.
+#ifndef ZS_MESH_OCTREE_H
+#define ZS_MESH_OCTREE_H
+
+#include "mesh/mesher.h"
+
+#define ZS_ALL_SIGNS ((1u << 27) - 1)
+
+// A cell that is split.
+typedef struct zs_octant {
+    struct zs_octant *child[8]; // x fastest; NULL for a leaf
+    uint32_t signs;             // as from zs_sensor_signs()
+    uint32_t weight;            // after zs_octree_weigh(): the octants here and below
+} zs_octant;
+
+// Where one thread's octants come from. Starts empty when zeroed.
+typedef struct zs_octant_store {
+    struct zs_octant_slab *slab;
+    size_t count;
+} zs_octant_store;
+
+// NULL when memory runs out.
+zs_octant *zs_octant_create(zs_octant_store *store, uint32_t signs);
+
+typedef ZS_ARRAY(zs_cell) zs_cells;
+
+typedef struct zs_octree {
+    zs_octant *root;
+    int32_t size;
+    zs_octant_store *stores; // one for each thread
+    int store_count;
+} zs_octree;
+
+void zs_octree_free(zs_octree *tree);
+void zs_octree_weigh(zs_octree *tree);
+
+// The link that holds the cell's octant. If the cell lies within a larger leaf, `cell` becomes that leaf.
+zs_octant **zs_octree_find(zs_octree *tree, zs_cell *cell);
+
+static inline zs_cell zs_cell_eighth(zs_cell cell, int child)
+{
+    cell.size /= 2;
+    for (int axis = 0; axis < 3; axis++)
+        cell.origin[axis] += (child >> axis & 1) * cell.size;
+    return cell;
+}
+
+// Bit x + 2y + 4z says whether that corner of a child is inside.
+static inline unsigned zs_child_corners(uint32_t signs, int child)
+{
+    signs >>= (child & 1) + 3 * (child >> 1 & 1) + 9 * (child >> 2);
+    return (signs & 3) | (signs >> 3 & 3) << 2 | (signs >> 9 & 3) << 4 | (signs >> 12 & 3) << 6;
+}
+
+// A lattice edge that no cell divides, with one end inside.
+typedef struct zs_crossing {
+    int32_t start[3], length;
+    uint8_t axis;
+    bool starts_inside;
+} zs_crossing;
+
+static inline uint64_t zs_crossing_key(const zs_crossing *crossing)
+{
+    return (uint64_t)crossing->start[0] << 42 | (uint64_t)crossing->start[1] << 22 |
+           (uint64_t)crossing->start[2] << 2 | crossing->axis;
+}
+
+#define ZS_MAX_CROSSINGS 48
+
+// Loop after loop, each anticlockwise seen from outside the solid.
+typedef struct zs_loops {
+    zs_crossing crossings[ZS_MAX_CROSSINGS];
+    int ends[ZS_MAX_CROSSINGS], count;
+    bool must_split; // its patch could be wrong or could not be drawn; then there are no loops
+} zs_loops;
+
+// False stops the visit.
+typedef bool zs_leaf_fn(void *user, zs_cell leaf, const zs_loops *loops);
+
+// Visits the leaves that overlap `region` and that have a loop or must be split.
+bool zs_octree_visit(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user);
+
+#endif

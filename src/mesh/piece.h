@@ -1,0 +1,90 @@
+// The part of the mesh within one cell of the octree. Pieces are simplified by themselves and then joined,
+// so memory follows the finished mesh.
+//
+// Vertices on the cell's boundary stay as they are, and all others stay strictly inside. So pieces fit each
+// other, and a piece can only intersect itself.
+#ifndef ZS_MESH_PIECE_H
+#define ZS_MESH_PIECE_H
+
+#include "mesh/bvh.h"
+#include "mesh/octree.h"
+#include "mesh/sensor.h"
+#include "mesh/quadric.h"
+
+// What simplification knows of a vertex.
+typedef struct zs_vertex {
+    zs_quadric planes;
+    float facing[3]; // the sum of their normals
+    zs_ivec3 anchor; // the surface's own point beside it
+    float tried;     // its edges of up to this cost have failed
+    float cheapest;  // and no other costs less than this
+    // It is where a knife edge or a crack grows thinner than the tolerance. The rim there is ragged, in a way
+    // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
+    bool torn;
+} zs_vertex;
+
+static inline void zs_vertex_absorb(zs_vertex *vertex, const zs_vertex *other)
+{
+    vertex->planes = zs_quadric_add(&vertex->planes, &other->planes);
+    for (int axis = 0; axis < 3; axis++)
+        vertex->facing[axis] += other->facing[axis];
+}
+
+// For a vertex whose surroundings have changed.
+static inline void zs_vertex_reopen(zs_vertex *vertex)
+{
+    vertex->tried = -1;
+    vertex->cheapest = 0;
+}
+
+// The point of the surface that lay furthest from a face when it was made. It keeps a series of small steps
+// from wearing a feature away.
+typedef struct zs_witness {
+    zs_ivec3 at;
+    bool present;
+} zs_witness;
+
+// Starts empty when zeroed.
+typedef struct zs_piece {
+    zs_span span;
+    ZS_ARRAY(zs_ivec3) points;
+    ZS_ARRAY(zs_vertex) vertices; // one for each point
+    ZS_ARRAY(zs_face) faces;
+    ZS_ARRAY(zs_witness) witnesses; // one for each face
+} zs_piece;
+
+void zs_piece_free(zs_piece *piece);
+
+// The box of its points.
+zs_span zs_piece_extent(const zs_piece *piece);
+
+// These are false when memory runs out.
+bool zs_piece_reserve(zs_piece *piece, size_t vertices, size_t faces);
+bool zs_piece_copy(const zs_piece *from, zs_piece *to);
+
+// Drops removed faces, and the vertices that no face has.
+bool zs_piece_compact(zs_piece *piece);
+
+// Moves the parts into `whole`, whose span is set, and welds them.
+bool zs_piece_join(const zs_mesher *mesher, zs_piece *whole, zs_piece *const *parts, size_t count);
+
+// Removes closed shells that are no more than crumbs of something thinner than the tolerance, and adds a
+// point of each to `lost`.
+bool zs_piece_remove_specks(const zs_mesher *mesher, zs_piece *piece, zs_ivec3s *lost);
+
+// Makes the piece for a cell, with a patch in each leaf.
+void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece *piece);
+
+// For a piece that is new. `lost` takes points of what trimming may remove.
+void zs_mark_torn(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
+
+// Collapses edges as long as the mesh stays sound and within the tolerance. With `trim`, only torn vertices go.
+void zs_simplify(zs_sensor *sensor, zs_piece *piece, bool trim);
+
+// Returns whether it has removed some tiny handles.
+bool zs_cut_handles(zs_sensor *sensor, zs_piece *piece);
+
+// The whole surface as one piece, which the caller frees, also after a failure. Frees the tree on the way.
+zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost, zs_error *error);
+
+#endif

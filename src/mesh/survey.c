@@ -1,0 +1,199 @@
+#include "mesh/survey.h"
+
+#include "base/error.h"
+#include "mesh/cavity.h"
+
+#include <stdatomic.h>
+
+typedef struct branch {
+    zs_cell chunk;
+    zs_octant *top;
+} branch;
+
+typedef struct surveyor {
+    zs_evidence evidence;
+    zs_slope_cache cache;
+    zs_seeds seeds;
+    ZS_ARRAY(branch) branches;
+} surveyor;
+
+typedef struct survey {
+    const zs_mesher *mesher;
+    zs_octree *tree;
+    surveyor *threads;
+    atomic_size_t octants;
+} survey;
+
+zs_status zs_check_octants(const zs_mesher *mesher, size_t count, zs_error *error)
+{
+    if (count <= mesher->memory / ZS_OCTANT_COST)
+        return ZS_OK;
+    return zs_fail(error, ZS_NO_MEMORY,
+                   "the surface has too much detail for this machine's memory at a tolerance of %.3g; try %.2g",
+                   mesher->tolerance * mesher->unit, 4 * mesher->tolerance * mesher->unit);
+}
+
+static uint64_t choose_cells(void *user, int thread, const zs_block *block)
+{
+    (void)thread;
+    const zs_mesher *mesher = ((const survey *)user)->mesher;
+    uint64_t chosen = block->undecided;
+    for (int i = 0; mesher->cavity && i < ZS_BATCH; i++)
+        if ((block->verdict.inside & block->present) >> i & 1 &&
+            zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, zs_block_child(block, i))) >= ZS_CAVITY_LINING)
+            chosen |= 1ull << i;
+    return chosen;
+}
+
+static zs_status survey_chunk(survey *work, int thread, zs_worker *worker, zs_program *program, zs_cell chunk,
+                              zs_error *error)
+{
+    surveyor *own = &work->threads[thread];
+    zs_octant_store *store = &work->tree->stores[thread];
+    size_t before = store->count;
+    zs_sensor sensor = zs_sensor_make(work->mesher, worker, error);
+    sensor.program = program;
+    zs_evidence_gather(&sensor, chunk, &own->cache, &own->evidence, &own->seeds);
+    if (sensor.status == ZS_OK && (own->evidence.smooth | own->evidence.sampled)) {
+        zs_octant *top = zs_refine_chunk(&sensor, &own->evidence, store);
+        zs_sensor_check(&sensor, ZS_PUSH(own->branches, (branch){chunk, top}));
+    }
+    ZS_TRY(zs_sensor_finish(&sensor));
+    return zs_check_octants(work->mesher, work->octants += store->count - before, error);
+}
+
+// The chunks of a region share its program wherever their own would be little shorter, and with it the native
+// code and the bounds on slopes.
+static zs_status survey_region(void *user, int thread, zs_worker *worker, zs_program *program, zs_cell region,
+                               zs_error *error)
+{
+    survey *work = user;
+    const zs_mesher *mesher = work->mesher;
+    program = zs_pruning_pays(program, mesher->solid) ? program : mesher->solid;
+    work->threads[thread].cache.wider = program;
+    zs_block block;
+    ZS_TRY(zs_block_split(program, worker, &mesher->lattice, region, ZS_KEEP_VALUE, &block, error));
+    zs_status status = ZS_OK;
+    for (uint64_t left = choose_cells(work, thread, &block); left && status == ZS_OK; left &= left - 1) {
+        zs_program *pruned = NULL;
+        status = zs_pool_poll(zs_context_pool(mesher->context), NULL, 0, error);
+        if (status == ZS_OK)
+            status = zs_verdict_prune(&block.verdict, worker, left & -left, &pruned, error);
+        if (status == ZS_OK)
+            status = survey_chunk(work, thread, worker,
+                                  zs_is_short(pruned) || zs_pruning_pays(pruned, program) ? pruned : program,
+                                  zs_block_child(&block, __builtin_ctzll(left)), error);
+        zs_program_release(pruned);
+    }
+    zs_verdict_release(&block.verdict, worker);
+    return status;
+}
+
+// Splits leaves until the cell is in the tree, and returns its link. NULL after a failure.
+static zs_octant **reach(zs_sensor *sensor, zs_octree *tree, zs_cell cell)
+{
+    for (;;) {
+        zs_cell leaf = cell;
+        zs_octant **link = zs_octree_find(tree, &leaf);
+        if (leaf.size == cell.size)
+            return link;
+        uint32_t signs;
+        zs_sensor_signs(sensor, &leaf, 1, &signs);
+        *link = zs_octant_create(&tree->stores[0], signs);
+        if (!zs_sensor_check(sensor, *link))
+            return NULL;
+    }
+}
+
+// Makes the lattice as fine as it gets at the seed. If no corner there shows it, it is lost.
+static void plant(zs_sensor *sensor, zs_octree *tree, zs_seed seed, zs_cells *regions, zs_ivec3s *lost)
+{
+    const zs_mesher *mesher = sensor->mesher;
+    zs_cell cell = {.size = 1};
+    int child = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        cell.origin[axis] = (seed.at.at[axis] - mesher->origin.at[axis]) / mesher->step;
+        child |= (cell.origin[axis] & 1) << axis;
+        if (cell.origin[axis] < 0 || cell.origin[axis] >= mesher->lattice.size[axis])
+            return;
+    }
+    if (!reach(sensor, tree, cell))
+        return;
+    cell.size = 2;
+    const zs_octant *parent = *zs_octree_find(tree, &cell);
+    if (zs_child_corners(parent->signs, child) == (seed.inside ? 0 : 255))
+        zs_sensor_check(sensor, ZS_PUSH(*lost, seed.at));
+    zs_sensor_check(sensor, ZS_PUSH(*regions, cell));
+}
+
+static int compare_seeds(const void *a, const void *b)
+{
+    return memcmp(&((const zs_seed *)a)->at, &((const zs_seed *)b)->at, sizeof(zs_ivec3));
+}
+
+// Joins the threads' findings in an order of their own, and lists the regions that hold surface.
+static void join(survey *work, zs_sensor *sensor, zs_cells *regions, zs_ivec3s *lost)
+{
+    zs_seeds *seeds = &work->threads[0].seeds;
+    for (int thread = 0; thread < work->tree->store_count; thread++) {
+        const surveyor *own = &work->threads[thread];
+        for (size_t i = 0; i < own->branches.count && sensor->status == ZS_OK; i++) {
+            branch found = own->branches.items[i];
+            zs_octant **link = reach(sensor, work->tree, found.chunk);
+            if (link && zs_sensor_check(sensor, ZS_PUSH(*regions, found.chunk)))
+                *link = found.top;
+        }
+        for (size_t i = 0; thread && i < own->seeds.count; i++)
+            zs_sensor_check(sensor, ZS_PUSH(*seeds, own->seeds.items[i]));
+    }
+    if (seeds->count)
+        qsort(seeds->items, seeds->count, sizeof *seeds->items, compare_seeds);
+    for (size_t i = 0; i < seeds->count && sensor->status == ZS_OK; i++)
+        if (seeds->items[i].thick)
+            plant(sensor, work->tree, seeds->items[i], regions, lost);
+        else
+            zs_sensor_check(sensor, ZS_PUSH(*lost, seeds->items[i].at));
+}
+
+zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, zs_error *error)
+{
+    int threads = zs_pool_size(zs_context_pool(mesher->context));
+    *tree = (zs_octree){.size = 2 * ZS_CHUNK, .stores = calloc((size_t)threads, sizeof *tree->stores)};
+    for (int axis = 0; axis < 3; axis++)
+        while (tree->size < mesher->lattice.size[axis])
+            tree->size *= 2;
+    survey work = {mesher, tree, tree->stores ? calloc((size_t)threads, sizeof(surveyor)) : NULL, 0};
+    if (!work.threads)
+        return zs_fail_memory(error);
+    tree->store_count = threads;
+
+    zs_walk walk = {.program = mesher->solid,
+                    .lattice = mesher->lattice,
+                    .keep = ZS_KEEP_VALUE,
+                    .leaf_size = 4 * ZS_CHUNK,
+                    .stage = "finding the surface",
+                    .user = &work,
+                    .choose = choose_cells,
+                    .leaf = survey_region};
+    zs_cells regions = {0};
+    zs_worker *worker = NULL;
+    zs_status status = zs_region_walk(mesher->context, &walk, error);
+    if (status == ZS_OK)
+        status = zs_context_borrow_worker(mesher->context, &worker, error);
+    if (status == ZS_OK) {
+        zs_sensor sensor = zs_sensor_make(mesher, worker, error);
+        join(&work, &sensor, &regions, lost);
+        status = zs_sensor_finish(&sensor);
+        zs_context_return_worker(mesher->context, worker);
+    }
+    for (int thread = 0; thread < threads; thread++) {
+        zs_slope_cache_free(&work.threads[thread].cache);
+        free(work.threads[thread].seeds.items);
+        free(work.threads[thread].branches.items);
+    }
+    free(work.threads);
+    if (status == ZS_OK)
+        status = zs_settle(mesher, tree, &regions, error);
+    free(regions.items);
+    return status;
+}
