@@ -33,12 +33,9 @@ typedef struct cli_command {
 // clang-format off
 #define CLI_COMMANDS(X) \
     X(render) \
-<<<<<<< HEAD
     X(plot) \
     X(check) \
-=======
     X(mesh) \
->>>>>>> 5b1d0ff (Mesh a field into a verified solid, and write it in the printing formats)
     X(eval) \
     X(export) \
     X(shapes)

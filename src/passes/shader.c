@@ -142,7 +142,9 @@ uint64_t zs_shader_fingerprint(const zs_shader *shader)
     uint64_t hash = zs_hash(&shader->uniforms, sizeof shader->uniforms, 0);
     for (size_t pass = 0; pass < shader->project->pass_count; pass++) {
         const zs_step *step = &shader->steps[pass];
-        hash = zs_hash(step->code.items, step->code.count * sizeof *step->code.items, hash);
+        const zs_listing *listing = &step->listing;
+        hash = zs_hash(listing->spirv.words, listing->spirv.count * sizeof *listing->spirv.words, hash);
+        hash = zs_hash(listing->table.items, listing->table.count * sizeof *listing->table.items, hash);
         for (size_t i = 0; i < ZS_CHANNELS; i++) {
             const zs_channel *channel = &shader->project->passes[pass].channels[i];
             uint64_t facts[] = {channel->kind, channel->filter, channel->repeat,
