@@ -47,9 +47,10 @@ static void report_places(cli_state *cli, const char *key, const zs_mesh_places 
     json_t *list = json_array();
     for (size_t i = 0; i < places->count; i++) {
         const float *low = places->boxes[i].min, *high = places->boxes[i].max;
-        cli->report_incomplete |=
-            json_array_append_new(list, json_pack("[oo]", cli_json_floats(low, 3), cli_json_floats(high, 3))) != 0;
-        cli_note(cli, "  from %.4g,%.4g,%.4g to %.4g,%.4g,%.4g", low[0], low[1], low[2], high[0], high[1], high[2]);
+        cli->report_incomplete |= json_array_append_new(list, json_pack("[oo]", cli_json_floats(low, 3),
+                                                                        cli_json_floats(high, 3))) != 0;
+        cli_note(cli, "  from %.4g,%.4g,%.4g to %.4g,%.4g,%.4g", low[0], low[1], low[2], high[0], high[1],
+                 high[2]);
     }
     cli_report(cli, key, list);
 }
@@ -108,7 +109,8 @@ static zs_status write_mesh(cli_state *cli, const zs_mesh_options *options, zs_m
                  plural(report.drains));
     }
     if (options->min_wall) {
-        cli_report(cli, "thinnest_wall", cli_json_double(report.thin_walls.count ? report.thinnest_wall : NAN));
+        cli_report(cli, "thinnest_wall",
+                   cli_json_double(report.thin_walls.count ? report.thinnest_wall : NAN));
         if (report.thin_walls.count)
             cli_note(cli, "Walls are thinner than %g mm here, down to %.3g mm:", options->min_wall,
                      report.thinnest_wall);
@@ -146,13 +148,18 @@ static zs_status run(cli_state *cli)
     const cli_option table[] = {
         CLI_OPTION("tolerance", "T", parse_tolerance, &options,
                    "the largest error, in the field's units or as printed (0.05mm)"),
-        CLI_OPTION("fit", "LENGTH", parse_length, &options.fit, "scale the longest side to this, such as 50mm"),
-        CLI_OPTION("scale", "LENGTH", parse_length, &options.scale, "the printed length of one unit of the field"),
+        CLI_OPTION("fit", "LENGTH", parse_length, &options.fit,
+                   "scale the longest side to this, such as 50mm"),
+        CLI_OPTION("scale", "LENGTH", parse_length, &options.scale,
+                   "the printed length of one unit of the field"),
         CLI_FLAG("z-up", &options.z_up, "turn the field's +y to +z, as printers have it"),
-        CLI_OPTION("min-wall", "LENGTH", parse_length, &options.min_wall, "point out walls thinner than this"),
+        CLI_OPTION("min-wall", "LENGTH", parse_length, &options.min_wall,
+                   "point out walls thinner than this"),
         CLI_OPTION("hollow", "LENGTH", parse_length, &options.hollow, "leave only a wall of this thickness"),
-        {"drain", "LENGTH", parse_length, &options.drain, "the diameter of drain holes: 3mm, or 0 for none", 0, 0},
-        CLI_TEXT("color", "EXPR", &cli->field_options.color, "vertex colours in sRGB, as a GLSL vec3 expression in p"),
+        {"drain", "LENGTH", parse_length, &options.drain, "the diameter of drain holes: 3mm, or 0 for none",
+         0, 0},
+        CLI_TEXT("color", "EXPR", &cli->field_options.color,
+                 "vertex colours in sRGB, as a GLSL vec3 expression in p"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));

@@ -59,10 +59,17 @@ ZS_API zs_status zs_mesh_create(const zs_field *field, const zs_mesh_options *op
                                 zs_mesh_report *report, zs_error *error);
 ZS_API void zs_mesh_free(zs_mesh *mesh);
 
-typedef enum zs_mesh_format { ZS_MESH_STL, ZS_MESH_3MF, ZS_MESH_OBJ, ZS_MESH_PLY, ZS_MESH_GLB } zs_mesh_format;
+typedef enum zs_mesh_format {
+    ZS_MESH_STL,
+    ZS_MESH_3MF,
+    ZS_MESH_OBJ,
+    ZS_MESH_PLY,
+    ZS_MESH_GLB
+} zs_mesh_format;
 
 // STL has no colours.
-ZS_API zs_status zs_mesh_write(zs_output *output, const zs_mesh *mesh, zs_mesh_format format, zs_error *error);
+ZS_API zs_status zs_mesh_write(zs_output *output, const zs_mesh *mesh, zs_mesh_format format,
+                               zs_error *error);
 
 // Closed polygons that do not meet. The solid is on their left.
 typedef struct zs_outline {

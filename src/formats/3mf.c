@@ -7,17 +7,17 @@
 #include <zip.h>
 
 enum {
-    LEVEL = 1,             // higher ones take several times as long, for a tenth less
+    LEVEL = 1,               // higher ones take several times as long, for a tenth less
     FIXED_TIME = 1000000000, // so that a mesh always gives the same bytes
 };
 
 #define XML "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 
-static const char content_types[] =
-    XML "<Types xmlns=\"http://schemas.openxmlformats.org/package/2006/content-types\">"
-        "<Default Extension=\"rels\" ContentType=\"application/vnd.openxmlformats-package.relationships+xml\"/>"
-        "<Default Extension=\"model\" ContentType=\"application/vnd.ms-package.3dmanufacturing-3dmodel+xml\"/>"
-        "</Types>\n";
+static const char content_types[] = XML
+    "<Types xmlns=\"http://schemas.openxmlformats.org/package/2006/content-types\">"
+    "<Default Extension=\"rels\" ContentType=\"application/vnd.openxmlformats-package.relationships+xml\"/>"
+    "<Default Extension=\"model\" ContentType=\"application/vnd.ms-package.3dmanufacturing-3dmodel+xml\"/>"
+    "</Types>\n";
 
 static const char relationships[] =
     XML "<Relationships xmlns=\"http://schemas.openxmlformats.org/package/2006/relationships\">"
@@ -26,9 +26,10 @@ static const char relationships[] =
 
 static void write_model(FILE *stream, const zs_mesh *mesh)
 {
-    fputs(XML "<model unit=\"millimeter\" xmlns=\"http://schemas.microsoft.com/3dmanufacturing/core/2015/02\" "
-              "xmlns:m=\"http://schemas.microsoft.com/3dmanufacturing/material/2015/02\">\n"
-              "<metadata name=\"Application\">zeroset</metadata>\n<resources>\n",
+    fputs(XML
+          "<model unit=\"millimeter\" xmlns=\"http://schemas.microsoft.com/3dmanufacturing/core/2015/02\" "
+          "xmlns:m=\"http://schemas.microsoft.com/3dmanufacturing/material/2015/02\">\n"
+          "<metadata name=\"Application\">zeroset</metadata>\n<resources>\n",
           stream);
     if (mesh->colors) {
         fputs("<m:colorgroup id=\"2\">\n", stream);
@@ -52,7 +53,8 @@ static void write_model(FILE *stream, const zs_mesh *mesh)
             zs_put_count(stream, (k < 3 ? corners : properties)[k % 3], mesh->triangles[3 * i + k % 3]);
         fputs_unlocked("\"/>\n", stream);
     }
-    fputs("</triangles>\n</mesh>\n</object>\n</resources>\n<build><item objectid=\"1\"/></build>\n</model>\n", stream);
+    fputs("</triangles>\n</mesh>\n</object>\n</resources>\n<build><item objectid=\"1\"/></build>\n</model>\n",
+          stream);
 }
 
 static bool add_part(zip_t *archive, const char *name, const char *bytes, size_t size)

@@ -31,24 +31,26 @@ static char *describe(const zs_mesh *mesh, size_t buffer_size)
     int failed = 0;
     for (int part = 0; part < (mesh->colors ? 3 : 2); part++) {
         json_int_t count = (json_int_t)(part ? mesh->vertex_count : mesh->triangle_count);
-        failed |= json_array_append_new(views, json_pack("{sisIsIsi}", "buffer", 0, "byteOffset", offset, "byteLength",
-                                                         12 * count, "target",
+        failed |= json_array_append_new(views, json_pack("{sisIsIsi}", "buffer", 0, "byteOffset", offset,
+                                                         "byteLength", 12 * count, "target",
                                                          part ? ARRAY_BUFFER : ELEMENT_ARRAY_BUFFER));
-        failed |= json_array_append_new(accessors, json_pack("{sisisIss}", "bufferView", part, "componentType",
-                                                             part ? FLOAT : UNSIGNED_INT, "count",
-                                                             part ? count : 3 * count, "type", part ? "VEC3" : "SCALAR"));
+        failed |= json_array_append_new(accessors, json_pack("{sisisIss}", "bufferView", part,
+                                                             "componentType", part ? FLOAT : UNSIGNED_INT,
+                                                             "count", part ? count : 3 * count, "type",
+                                                             part ? "VEC3" : "SCALAR"));
         offset += 12 * count;
     }
     failed |= json_object_set_new(json_array_get(accessors, 1), "min", triple(box.min));
     failed |= json_object_set_new(json_array_get(accessors, 1), "max", triple(box.max));
-    json_t *attributes = mesh->colors ? json_pack("{sisi}", "POSITION", 1, "COLOR_0", 2) : json_pack("{si}", "POSITION", 1);
+    json_t *attributes =
+        mesh->colors ? json_pack("{sisi}", "POSITION", 1, "COLOR_0", 2) : json_pack("{si}", "POSITION", 1);
     double unit = mesh->millimeters ? 0.001 : 1; // glTF counts in metres
-    json_t *root = json_pack("{s{ssss} si s[{s[i]}] s[{sis[fff]}] s[{s[{sosisi}]}] s[{s{sfsf}}] s[{sI}] so so}",
-                             "asset", "version", "2.0", "generator", "zeroset", "scene", 0, "scenes", "nodes", 0,
-                             "nodes", "mesh", 0, "scale", unit, unit, unit, "meshes", "primitives", "attributes",
-                             attributes, "indices", 0, "material", 0, "materials", "pbrMetallicRoughness",
-                             "metallicFactor", 0.0, "roughnessFactor", 0.5, "buffers", "byteLength",
-                             (json_int_t)buffer_size, "bufferViews", views, "accessors", accessors);
+    json_t *root = json_pack(
+        "{s{ssss} si s[{s[i]}] s[{sis[fff]}] s[{s[{sosisi}]}] s[{s{sfsf}}] s[{sI}] so so}", "asset",
+        "version", "2.0", "generator", "zeroset", "scene", 0, "scenes", "nodes", 0, "nodes", "mesh", 0,
+        "scale", unit, unit, unit, "meshes", "primitives", "attributes", attributes, "indices", 0, "material",
+        0, "materials", "pbrMetallicRoughness", "metallicFactor", 0.0, "roughnessFactor", 0.5, "buffers",
+        "byteLength", (json_int_t)buffer_size, "bufferViews", views, "accessors", accessors);
     char *text = root && !failed ? json_dumps(root, JSON_COMPACT) : NULL;
     json_decref(root);
     return text;
@@ -70,7 +72,8 @@ zs_status zs_glb_write(zs_output *output, const zs_mesh *mesh, zs_error *error)
         return zs_fail_memory(error);
     uint32_t text_size = ((uint32_t)strlen(text) + 3) / 4 * 4;
     FILE *stream = zs_output_stream(output);
-    zs_put_words(stream, (uint32_t[]){MAGIC, 2, 28 + text_size + (uint32_t)buffer_size, text_size, JSON_CHUNK}, 5);
+    zs_put_words(stream,
+                 (uint32_t[]){MAGIC, 2, 28 + text_size + (uint32_t)buffer_size, text_size, JSON_CHUNK}, 5);
     fprintf(stream, "%-*s", (int)text_size, text);
     free(text);
     zs_put_words(stream, (uint32_t[]){(uint32_t)buffer_size, BINARY_CHUNK}, 2);

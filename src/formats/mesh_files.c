@@ -47,7 +47,8 @@ static void write_stl(FILE *stream, const zs_mesh *mesh)
             corners[k] = zs_vec3_load(mesh->vertices + 3 * (size_t)mesh->triangles[3 * i + k]);
             zs_vec3_store(corners[k], facet[k + 1]);
         }
-        zs_vec3 normal = zs_vec3_cross(zs_vec3_sub(corners[1], corners[0]), zs_vec3_sub(corners[2], corners[0]));
+        zs_vec3 normal =
+            zs_vec3_cross(zs_vec3_sub(corners[1], corners[0]), zs_vec3_sub(corners[2], corners[0]));
         zs_vec3_store(zs_vec3_normalize(normal), facet[0]);
         zs_put_words(stream, facet, 12);
         fwrite_unlocked(&(uint16_t){0}, 2, 1, stream);
@@ -74,7 +75,8 @@ static void write_ply(FILE *stream, const zs_mesh *mesh)
             "ply\nformat binary_little_endian 1.0\ncomment zeroset\n"
             "element vertex %zu\nproperty float x\nproperty float y\nproperty float z\n%s"
             "element face %zu\nproperty list uchar int vertex_indices\nend_header\n",
-            mesh->vertex_count, mesh->colors ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "",
+            mesh->vertex_count,
+            mesh->colors ? "property uchar red\nproperty uchar green\nproperty uchar blue\n" : "",
             mesh->triangle_count);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         zs_put_words(stream, mesh->vertices + 3 * i, 3);
@@ -90,7 +92,8 @@ static void write_ply(FILE *stream, const zs_mesh *mesh)
 static zs_status check_mesh(const zs_mesh *mesh, zs_error *error)
 {
     if (!mesh->triangle_count || mesh->triangle_count > INT32_MAX || mesh->vertex_count > INT32_MAX)
-        return zs_fail(error, ZS_BAD_INPUT, "a mesh of %zu triangles cannot be written", mesh->triangle_count);
+        return zs_fail(error, ZS_BAD_INPUT, "a mesh of %zu triangles cannot be written",
+                       mesh->triangle_count);
     for (size_t i = 0; i < 3 * mesh->triangle_count; i++)
         if (mesh->triangles[i] >= mesh->vertex_count)
             return zs_fail(error, ZS_BAD_INPUT, "triangle %zu names a vertex that the mesh lacks", i / 3);

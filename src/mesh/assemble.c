@@ -48,7 +48,8 @@ static bool has_torn(const zs_piece *piece)
 
 static void reduce(zs_sensor *sensor, zs_piece *piece)
 {
-    for (int pass = 0; pass < HANDLE_PASSES && has_torn(piece) && (!pass || zs_cut_handles(sensor, piece)); pass++)
+    for (int pass = 0; pass < HANDLE_PASSES && has_torn(piece) && (!pass || zs_cut_handles(sensor, piece));
+         pass++)
         zs_simplify(sensor, piece, true);
     zs_simplify(sensor, piece, false);
     for (int pass = 0; pass < HANDLE_PASSES && zs_cut_handles(sensor, piece); pass++)
@@ -93,11 +94,12 @@ static zs_status run_round(assembly *work, int32_t size, zs_error *error)
         if ((next->first_part ? next->cell.size : 0) == size && !ZS_PUSH(work->round, i))
             return zs_fail_memory(error);
     }
-    return zs_context_run(work->mesher->context, size ? "joining" : "meshing", work->round.count, do_job, work,
-                          error);
+    return zs_context_run(work->mesher->context, size ? "joining" : "meshing", work->round.count, do_job,
+                          work, error);
 }
 
-zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost, zs_error *error)
+zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost,
+                      zs_error *error)
 {
     assembly work = {.mesher = mesher, .tree = tree};
     int32_t largest = tree->size;

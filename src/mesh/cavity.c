@@ -29,7 +29,8 @@ static zs_vec3 node_point(const zs_cavity *cavity, size_t node)
 
 static double distance_to_mesh(const sounding *work, zs_vec3 point, double limit, zs_vec3 *nearest)
 {
-    return zs_bvh_distance(&work->bvh, work->outer->points.items, work->outer->faces.items, point, limit, nearest);
+    return zs_bvh_distance(&work->bvh, work->outer->points.items, work->outer->faces.items, point, limit,
+                           nearest);
 }
 
 // Fills 4 by 4 by 4 nodes.
@@ -43,11 +44,13 @@ static void sound_block(const sounding *work, zs_sensor *sensor, int32_t x, int3
     for (int i = 0; i < ZS_BATCH; i++) {
         int32_t at[3] = {x + (i & 3), y + (i >> 2 & 3), z + (i >> 4)};
         nodes[i] = node_at(cavity, at[0], at[1], at[2]);
-        zs_samples_add(&samples, zs_vec3_move(cavity->origin, zs_vec3_make(at[0], at[1], at[2]), cavity->pitch));
+        zs_samples_add(&samples,
+                       zs_vec3_move(cavity->origin, zs_vec3_make(at[0], at[1], at[2]), cavity->pitch));
     }
     zs_sensor_values(sensor, &samples);
     uint64_t inside = zs_below_zero(samples.value, ZS_BATCH);
-    zs_vec3 middle = zs_vec3_scale(zs_vec3_add(zs_samples_point(&samples, 0), zs_samples_point(&samples, 63)), 0.5);
+    zs_vec3 middle =
+        zs_vec3_scale(zs_vec3_add(zs_samples_point(&samples, 0), zs_samples_point(&samples, 63)), 0.5);
     double deepest = work->wall + band;
     zs_vec3 nearest = middle;
     bool dry = !inside && work->wall > band;
@@ -170,8 +173,8 @@ zs_status zs_cavity_create(const zs_mesher *mesher, const zs_piece *outer, doubl
     sounding work = {.mesher = mesher, .outer = outer, .wall = wall, .cavity = cavity};
     zs_status status =
         cavity->depths && zs_bvh_build(&work.bvh, outer->points.items, outer->faces.items, outer->faces.count)
-            ? zs_context_run(mesher->context, "hollowing", count / (size_t)cavity->size[0] / 16, sound_row, &work,
-                             error)
+            ? zs_context_run(mesher->context, "hollowing", count / (size_t)cavity->size[0] / 16, sound_row,
+                             &work, error)
             : zs_fail_memory(error);
     for (int32_t z = 0; status == ZS_OK && z < cavity->size[2]; z++)
         for (int32_t y = 0; y < cavity->size[1]; y++) {
@@ -238,8 +241,9 @@ zs_cavity_part zs_cavity_within(const zs_cavity *cavity, zs_span span)
 static double depth_at(const zs_cavity *cavity, zs_vec3 point, zs_vec3 *slope)
 {
     double u, v, w, rows[4], steps[4];
-    const float *first = cavity->depths + node_at(cavity, locate(cavity, 0, point.x, &u),
-                                                  locate(cavity, 1, point.y, &v), locate(cavity, 2, point.z, &w));
+    const float *first =
+        cavity->depths + node_at(cavity, locate(cavity, 0, point.x, &u), locate(cavity, 1, point.y, &v),
+                                 locate(cavity, 2, point.z, &w));
     for (int i = 0; i < 4; i++) {
         const float *row = first + node_at(cavity, 0, i & 1, i >> 1);
         steps[i] = row[1] - row[0];
@@ -261,7 +265,8 @@ void zs_cavity_carve(const zs_cavity *cavity, float unit, zs_samples *samples, b
         double depth = depth_at(cavity, point, &slope);
         for (size_t k = 0; k < cavity->drains.count; k++) {
             zs_vec3 offset = off_axis(&cavity->drains.items[k], point);
-            if (zs_vec3_dot(offset, offset) < reach * reach && cavity->drain_radius - zs_vec3_length(offset) > depth) {
+            if (zs_vec3_dot(offset, offset) < reach * reach &&
+                cavity->drain_radius - zs_vec3_length(offset) > depth) {
                 depth = cavity->drain_radius - zs_vec3_length(offset);
                 slope = zs_vec3_scale(zs_vec3_normalize(offset), -1);
             }

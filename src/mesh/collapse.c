@@ -136,7 +136,8 @@ static zs_triangle star_triangle(const zs_editor *editor, const star *of, int i)
 }
 
 // The distance from a point to the star, or any distance up to `enough`. `face` takes the nearest.
-static double distance_to_star(const zs_editor *editor, const star *of, zs_ivec3 point, double enough, int *face)
+static double distance_to_star(const zs_editor *editor, const star *of, zs_ivec3 point, double enough,
+                               int *face)
 {
     zs_vec3 offset = zs_vec3_sub(zs_ivec3_real(point), zs_ivec3_real(of->center));
     double least = INFINITY;
@@ -145,7 +146,8 @@ static double distance_to_star(const zs_editor *editor, const star *of, zs_ivec3
     for (int pass = 0; pass < 2 && least > enough; pass++)
         for (int i = 0; i < of->count && least > enough; i++) {
             zs_vec3 after = zs_vec3_cross(of->spokes[i + 1], offset);
-            bool between = zs_vec3_dot(before, of->normals[i]) >= 0 && zs_vec3_dot(after, of->normals[i]) <= 0;
+            bool between =
+                zs_vec3_dot(before, of->normals[i]) >= 0 && zs_vec3_dot(after, of->normals[i]) <= 0;
             before = after;
             if (between == pass || fabs(zs_vec3_dot(offset, of->normals[i])) >= least)
                 continue;
@@ -267,7 +269,8 @@ static bool would_clash(const zs_editor *editor, const star *made)
 static void remove_face(zs_editor *editor, uint32_t corner)
 {
     zs_piece *piece = editor->piece;
-    uint32_t after = editor->twins[zs_next_corner(corner)], before = editor->twins[zs_previous_corner(corner)];
+    uint32_t after = editor->twins[zs_next_corner(corner)],
+             before = editor->twins[zs_previous_corner(corner)];
     editor->twins[after] = before;
     editor->twins[before] = after;
     uint32_t *opposite = &editor->corners[zs_corner_vertex(piece->faces.items, after)];
@@ -320,7 +323,8 @@ bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target
         return false;
     made.center = target;
     made.trims = editor->piece->vertices.items[made.gone].torn;
-    made.changed = zs_ivec3_equal(target, editor->piece->points.items[made.kept]) ? made.from_gone : made.count;
+    made.changed =
+        zs_ivec3_equal(target, editor->piece->points.items[made.kept]) ? made.from_gone : made.count;
     bool flat;
     if (!shape_star(editor, &made, &flat) || (!flat && kind == ZS_COLLAPSE_FLAT))
         return false;

@@ -118,8 +118,8 @@ static size_t read_normals(zs_sensor *sensor, const zs_rays *rays, int32_t beyon
 
 // Where the value jumps on both sides, the normal comes from the roots of four rays beside the first. They
 // must lie in one plane with it.
-static void feel_normals(zs_sensor *sensor, const zs_rays *rays, const zs_crossing *crossings, const size_t *open,
-                         size_t count, zs_vec3 *normals)
+static void feel_normals(zs_sensor *sensor, const zs_rays *rays, const zs_crossing *crossings,
+                         const size_t *open, size_t count, zs_vec3 *normals)
 {
     int32_t apart = sensor->mesher->step / 2, reach = 8 * apart;
     for (size_t first = 0; first < count; first += ZS_SENSOR_SIZE / 4) {
@@ -141,7 +141,8 @@ static void feel_normals(zs_sensor *sensor, const zs_rays *rays, const zs_crossi
             bool planar = true;
             for (size_t k = 0; k < 2; k++) {
                 const int32_t *pair = &beside.outside[4 * i + 2 * k];
-                planar &= abs(pair[0] + pair[1] - 2 * reach) <= 4 + apart / 8 && abs(pair[0] - reach) < reach - 2;
+                planar &=
+                    abs(pair[0] + pair[1] - 2 * reach) <= 4 + apart / 8 && abs(pair[0] - reach) < reach - 2;
                 normal.at[(k + 1 + axis) % 3] = (pair[0] - pair[1]) / (2.0 * apart);
             }
             normals[ray] = planar ? zs_vec3_normalize(normal) : (zs_vec3){0};
@@ -175,7 +176,8 @@ static void place_vertices(contour *work, size_t first, size_t count)
         int32_t clear = ZS_MIN(ZS_MAX(rays.outside[i], margin), crossings[i].length * mesher->step - margin);
         work->piece->points.items[first + i] = zs_ivec3_round(zs_rays_point(&rays, i, clear));
         zs_vertex *vertex = &work->piece->vertices.items[first + i];
-        *vertex = (zs_vertex){.planes = zs_quadric_of_plane(normals[i], root), .anchor = zs_ivec3_round(root)};
+        *vertex =
+            (zs_vertex){.planes = zs_quadric_of_plane(normals[i], root), .anchor = zs_ivec3_round(root)};
         zs_vec3_store(normals[i], vertex->facing);
         zs_vertex_reopen(vertex);
     }
@@ -185,7 +187,8 @@ static void place_apex(const zs_mesher *mesher, zs_piece *piece, const cone *ape
 {
     zs_vec3 sum = {0};
     for (uint32_t i = 0; i < apex->face_count; i++)
-        sum = zs_vec3_add(sum, zs_ivec3_real(piece->points.items[piece->faces.items[apex->first_face + i].at[1]]));
+        sum = zs_vec3_add(sum,
+                          zs_ivec3_real(piece->points.items[piece->faces.items[apex->first_face + i].at[1]]));
     zs_ivec3 point = zs_ivec3_round(zs_vec3_scale(sum, 1.0 / apex->face_count));
     zs_span inner = zs_span_widen(zs_mesher_span(mesher, apex->leaf), -1);
     for (int axis = 0; axis < 3; axis++)

@@ -98,7 +98,8 @@ static zs_status measure_task(void *user, size_t index, int thread, zs_worker *w
     zs_sensor sensor = zs_sensor_make(work->mesher, worker, error);
     zs_sensor_confine(&sensor, zs_span_widen(span, 8 * work->mesher->step));
     int failed = 0, passed = 0;
-    for (int rung = 3 * RUNGS / 4; passed != failed + 1 && failed < RUNGS * RUNGS && sensor.status == ZS_OK;) {
+    for (int rung = 3 * RUNGS / 4;
+         passed != failed + 1 && failed < RUNGS * RUNGS && sensor.status == ZS_OK;) {
         size_t far = keep_far(&sensor, spots, count, rung);
         count = far ? far : count;
         *(far ? &failed : &passed) = rung;

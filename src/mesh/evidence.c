@@ -32,7 +32,8 @@ static double spread_of(const zs_slopes *slopes, uint64_t boxes)
     zs_vec3 middle, radius;
     for (int axis = 0; axis < 3; axis++) {
         float low = FLT_MAX, high = -FLT_MAX;
-        FOR_EACH_BIT (box, boxes) {
+        FOR_EACH_BIT(box, boxes)
+        {
             low = ZS_MIN(low, slopes->low[axis][box]);
             high = ZS_MAX(high, slopes->high[axis][box]);
         }
@@ -75,13 +76,14 @@ static void decide_by_slopes(zs_sensor *sensor, zs_slope_cache *cache, division 
     sensor->status = zs_slopes_bound(cache, sensor->program, sensor->worker, &boxes, slopes, sensor->error);
     if (sensor->status == ZS_OK && slopes->steady & parts->open)
         sensor->status = zs_program_run(sensor->program, sensor->worker,
-                                       (const float *[]){middles[0], middles[1], middles[2]},
-                                       (float *[]){values}, ZS_BATCH, sensor->error);
+                                        (const float *[]){middles[0], middles[1], middles[2]},
+                                        (float *[]){values}, ZS_BATCH, sensor->error);
     if (sensor->status != ZS_OK)
         return;
     // Half a step more covers the rounding of the values.
     float reach = ((float)half + (float)mesher->step / 2) * mesher->unit;
-    FOR_EACH_BIT (i, slopes->steady & parts->open) {
+    FOR_EACH_BIT(i, slopes->steady & parts->open)
+    {
         float steepest = 0;
         for (int axis = 0; axis < 3; axis++)
             steepest += ZS_MAX(-slopes->low[axis][i], slopes->high[axis][i]);
@@ -96,9 +98,11 @@ static void carve(const zs_mesher *mesher, division *parts)
 {
     if (!mesher->cavity)
         return;
-    FOR_EACH_BIT (i, parts->open | parts->inside) {
+    FOR_EACH_BIT(i, parts->open | parts->inside)
+    {
         uint64_t bit = 1ull << i;
-        zs_cavity_part part = zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, part_of(parts->cell, i)));
+        zs_cavity_part part =
+            zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, part_of(parts->cell, i)));
         if (part == ZS_CAVITY_NONE)
             continue;
         if (part != ZS_CAVITY_ALL)
@@ -139,7 +143,8 @@ static void find_seeds(zs_sensor *sensor, zs_samples *close, zs_seeds *seeds)
         zs_vec3 slope = zs_samples_slope(close, i), from = zs_samples_point(close, i);
         double steepness = zs_vec3_length(slope), distance = fabsf(close->value[i]) / steepness;
         bool near = distance < tolerance && isfinite(steepness);
-        zs_vec3 toward = near ? zs_vec3_scale(slope, (close->value[i] < 0 ? 1 : -1) / steepness) : (zs_vec3){0};
+        zs_vec3 toward =
+            near ? zs_vec3_scale(slope, (close->value[i] < 0 ? 1 : -1) / steepness) : (zs_vec3){0};
         distance = near ? distance + 2 + tolerance / 256 : 0;
         for (int k = 0; k < 3; k++)
             zs_samples_add(&beyond, zs_vec3_move(from, toward, distance + depths[k] * tolerance));
@@ -155,7 +160,8 @@ static void find_seeds(zs_sensor *sensor, zs_samples *close, zs_seeds *seeds)
     close->count = 0;
 }
 
-static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t signs[ZS_BATCH], zs_samples *close)
+static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t signs[ZS_BATCH],
+                          zs_samples *close)
 {
     float offsets[3][ZS_BATCH];
     for (int axis = 0; axis < 3; axis++)
@@ -192,8 +198,8 @@ static void sample_brick(zs_sensor *sensor, zs_slope_cache *cache, zs_evidence *
     inner.program = pruned;
     zs_block block;
     zs_cell cell = part_of(evidence->chunk, brick);
-    sensor->status = zs_block_split(pruned, sensor->worker, &sensor->mesher->lattice, cell, ZS_KEEP_NOTHING, &block,
-                                   sensor->error);
+    sensor->status = zs_block_split(pruned, sensor->worker, &sensor->mesher->lattice, cell, ZS_KEEP_NOTHING,
+                                    &block, sensor->error);
     if (sensor->status != ZS_OK)
         return;
     division blocks = {cell, block.undecided, block.verdict.inside & block.present, 0, 0};
@@ -217,7 +223,7 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache,
     bool prune = !zs_is_short(sensor->program);
     zs_block block;
     sensor->status = zs_block_split(sensor->program, sensor->worker, &sensor->mesher->lattice, chunk,
-                                   prune ? ZS_KEEP_VALUE : ZS_KEEP_NOTHING, &block, sensor->error);
+                                    prune ? ZS_KEEP_VALUE : ZS_KEEP_NOTHING, &block, sensor->error);
     if (sensor->status != ZS_OK)
         return;
     division bricks = {chunk, block.undecided, block.verdict.inside & block.present, 0, 0};
@@ -226,21 +232,23 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache,
     carve(sensor->mesher, &bricks);
     evidence->inside = bricks.inside;
     evidence->smooth = evidence->lining = bricks.lining;
-    FOR_EACH_BIT (brick, bricks.open & ~bricks.lining & ~bricks.mixed & evidence->slopes.steady)
-        if (is_gentle(spread_of(&evidence->slopes, 1ull << brick), SMALLEST_SMOOTH))
-            evidence->smooth |= 1ull << brick;
+    FOR_EACH_BIT(brick, bricks.open & ~bricks.lining & ~bricks.mixed & evidence->slopes.steady)
+    if (is_gentle(spread_of(&evidence->slopes, 1ull << brick), SMALLEST_SMOOTH))
+        evidence->smooth |= 1ull << brick;
     evidence->sampled = bricks.open & ~evidence->smooth;
 
     zs_samples close;
     close.count = 0;
-    FOR_EACH_BIT (brick, evidence->sampled) {
+    FOR_EACH_BIT(brick, evidence->sampled)
+    {
         zs_program *pruned = sensor->program;
         if (prune && sensor->status == ZS_OK)
-            sensor->status = zs_verdict_prune(&block.verdict, sensor->worker, 1ull << brick, &pruned, sensor->error);
+            sensor->status =
+                zs_verdict_prune(&block.verdict, sensor->worker, 1ull << brick, &pruned, sensor->error);
         if (sensor->status != ZS_OK)
             continue;
-        sample_brick(sensor, cache, evidence, brick, zs_pruning_pays(pruned, sensor->program) ? pruned : sensor->program,
-                     &close);
+        sample_brick(sensor, cache, evidence, brick,
+                     zs_pruning_pays(pruned, sensor->program) ? pruned : sensor->program, &close);
         if (prune)
             zs_program_release(pruned);
         if (close.count + ZS_BATCH > ZS_SENSOR_SIZE / 3)
@@ -271,9 +279,9 @@ zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell)
         return !(bricks & evidence->sampled) && is_gentle(spread_of(&evidence->slopes, smooth), cell.size)
                    ? ZS_NEED_TEST
                    : ZS_NEED_SPLIT;
-    FOR_EACH_BIT (brick, bricks & evidence->sampled)
-        if (evidence->open[brick] & parts_under(cell, ZS_BLOCK))
-            return ZS_NEED_TEST;
+    FOR_EACH_BIT(brick, bricks & evidence->sampled)
+    if (evidence->open[brick] & parts_under(cell, ZS_BLOCK))
+        return ZS_NEED_TEST;
     return ZS_NEED_NOTHING;
 }
 
@@ -290,7 +298,8 @@ bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab
         *(slab->normal[axis] < 0 ? &least : &most) += slab->normal[axis];
         base += slab->normal[axis] * (float)(evidence->chunk.origin[axis] - cell.origin[axis]);
     }
-    FOR_EACH_BIT (brick, parts_under(cell, ZS_BRICK) & ~evidence->smooth) {
+    FOR_EACH_BIT(brick, parts_under(cell, ZS_BRICK) & ~evidence->smooth)
+    {
         float start = base + heights[brick] * ZS_BRICK;
         if (!(evidence->sampled >> brick & 1)) {
             if (evidence->inside >> brick & 1 ? start + most * ZS_BRICK > slab->high
@@ -298,7 +307,8 @@ bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab
                 return false;
             continue;
         }
-        FOR_EACH_BIT (block, parts_under(cell, ZS_BLOCK)) {
+        FOR_EACH_BIT(block, parts_under(cell, ZS_BLOCK))
+        {
             uint64_t inside = evidence->signs[brick][block];
             float first = start + heights[block] * ZS_BLOCK, below[ZS_BATCH], above[ZS_BATCH];
             if ((inside == 0 && first + least * 3 * ZS_SAMPLE_PITCH >= slab->low) ||

@@ -70,7 +70,8 @@ static bool is_beside(const zs_triangle *triangle, unsigned shared, const plane 
 }
 
 // Tests the edges that have no shared end.
-static bool edge_meets(const zs_triangle *triangle, unsigned shared, const zs_triangle *other, const plane *of)
+static bool edge_meets(const zs_triangle *triangle, unsigned shared, const zs_triangle *other,
+                       const plane *of)
 {
     for (int k = 0, next = 2; k < 3; next = k++)
         if (!((shared >> k | shared >> next) & 1) &&
@@ -95,7 +96,8 @@ bool zs_triangles_clash(const zs_triangle *a, const zs_triangle *b)
         return false;
     if (shared_a & (shared_a - 1)) {
         int lone_a = __builtin_ctz(~shared_a), lone_b = __builtin_ctz(~shared_b);
-        return turn(&plane_a, a->corner[(lone_a + 1) % 3], a->corner[(lone_a + 2) % 3], b->corner[lone_b]) > 0;
+        return turn(&plane_a, a->corner[(lone_a + 1) % 3], a->corner[(lone_a + 2) % 3], b->corner[lone_b]) >
+               0;
     }
     plane plane_b = plane_of(b->corner[0], b->corner[1], b->corner[2]);
     return !is_beside(a, shared_a, &plane_b) &&
@@ -115,7 +117,8 @@ zs_vec3 zs_triangle_nearest(const zs_triangle *triangle, zs_vec3 point)
     double least = INFINITY;
     for (int k = 0, before = 2; k < 3; before = k++) {
         zs_vec3 from = zs_ivec3_real(triangle->corner[before]);
-        zs_vec3 edge = zs_vec3_sub(zs_ivec3_real(triangle->corner[k]), from), offset = zs_vec3_sub(point, from);
+        zs_vec3 edge = zs_vec3_sub(zs_ivec3_real(triangle->corner[k]), from),
+                offset = zs_vec3_sub(point, from);
         if (zs_vec3_dot(zs_vec3_cross(edge, offset), normal) > 0)
             continue;
         double along = zs_vec3_dot(offset, edge) / zs_vec3_dot(edge, edge);

@@ -1,5 +1,6 @@
-// Where a knife edge or a crack grows thinner than the lattice, samples leave a lace of tiny handles. Collapses
-// shrink each to a ring of three edges, and here the mesh is cut along that ring and both sides are capped.
+// Where a knife edge or a crack grows thinner than the lattice, samples leave a lace of tiny handles.
+// Collapses shrink each to a ring of three edges, and here the mesh is cut along that ring and both sides are
+// capped.
 #include "mesh/collapse.h"
 
 enum {
@@ -130,7 +131,8 @@ static bool cut(cutter *work, const ring *of)
     piece->faces.items[cap] = (zs_face){{of->vertices[2], of->vertices[1], of->vertices[0]}};
     piece->faces.items[cap + 1] = (zs_face){{copy, copy + 1, copy + 2}};
     piece->faces.count += 2;
-    bool sound = face_is_sound(editor, cap, work->old_faces) && face_is_sound(editor, cap + 1, work->old_faces);
+    bool sound =
+        face_is_sound(editor, cap, work->old_faces) && face_is_sound(editor, cap + 1, work->old_faces);
     for (int k = 0; k < 3; k++)
         for (int i = 0; sound && i < fans[k].count; i++)
             sound = face_is_sound(editor, fans[k].corners[i] / 3, work->old_faces);
@@ -168,8 +170,9 @@ static bool prune(cutter *work, const ring *of, const side *knot)
     zs_face *faces = piece->faces.items, before[ZS_COUNT(knot->faces)];
     for (size_t i = 0; i < 3 * knot->count; i++) {
         uint32_t vertex = faces[knot->faces[i / 3]].at[i % 3];
-        if (editor->corners[vertex] == ZS_NONE || (!piece->vertices.items[vertex].torn && vertex != of->vertices[0] &&
-                                                   vertex != of->vertices[1] && vertex != of->vertices[2]))
+        if (editor->corners[vertex] == ZS_NONE ||
+            (!piece->vertices.items[vertex].torn && vertex != of->vertices[0] && vertex != of->vertices[1] &&
+             vertex != of->vertices[2]))
             return false;
     }
     for (size_t i = 0; i < knot->count; i++) {
@@ -208,8 +211,8 @@ static bool mend(cutter *work, const ring *of)
         if (left.kind == SIDE_OPEN)
             continue;
         if (!editor->bvh.items.count &&
-            !zs_sensor_check(editor->sensor,
-                             zs_bvh_build(&editor->bvh, piece->points.items, piece->faces.items, work->old_faces)))
+            !zs_sensor_check(editor->sensor, zs_bvh_build(&editor->bvh, piece->points.items,
+                                                          piece->faces.items, work->old_faces)))
             return false;
         if (left.kind == SIDE_HANDLE)
             return cut(work, way);

@@ -15,8 +15,8 @@ static zs_status paint(const zs_model *model, zs_mesh *mesh, zs_error *error)
     for (size_t i = 0; status == ZS_OK && i < count; i++)
         points[i] = (float)model->piece.points.items[i / 3].at[i % 3] * model->mesher.unit;
     if (status == ZS_OK)
-        status = zs_context_run_rows(model->field->context, "colouring", model->field->color.program, points, colors,
-                                     mesh->vertex_count, error);
+        status = zs_context_run_rows(model->field->context, "colouring", model->field->color.program, points,
+                                     colors, mesh->vertex_count, error);
     for (size_t i = 0; status == ZS_OK && i < count; i++)
         mesh->colors[i] = (uint8_t)lrintf(255 * fminf(fmaxf(colors[i], 0), 1));
     free(points);

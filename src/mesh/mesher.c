@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 enum {
-    MIN_STEP = 12,     // grid units
-    MARGIN = 4,        // steps around the bounds
+    MIN_STEP = 12, // grid units
+    MARGIN = 4,    // steps around the bounds
     FORECAST_BATCHES = 64,
     PATIENCE = 2 * 3600, // seconds
 };
@@ -35,7 +35,8 @@ zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_box *bounds, double tole
     mesher->scale = ldexp(1.0 / ZS_GRID_LIMIT, exponent);
     mesher->unit = (float)(mesher->scale / scale);
     if (abs(exponent) > 64 || !isnormal(mesher->unit))
-        return zs_fail(error, ZS_BAD_INPUT, "a mesh that reaches %g from the origin is beyond the range of floats",
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "a mesh that reaches %g from the origin is beyond the range of floats",
                        reach_of(bounds) * scale);
     mesher->tolerance = tolerance / mesher->unit;
     mesher->step = (int32_t)(mesher->tolerance / ZS_SAMPLE_PITCH);
@@ -46,7 +47,8 @@ zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_box *bounds, double tole
         mesher->origin.at[axis] = (int32_t)start;
         mesher->lattice.origin[axis] = start * mesher->unit;
         mesher->lattice.step[axis] = (double)mesher->step * mesher->unit;
-        mesher->lattice.size[axis] = (int32_t)(((double)bounds->max[axis] / mesher->unit - start) / mesher->step) + 2;
+        mesher->lattice.size[axis] =
+            (int32_t)(((double)bounds->max[axis] / mesher->unit - start) / mesher->step) + 2;
     }
     long pages = sysconf(_SC_PHYS_PAGES);
     mesher->memory = pages > 0 ? (size_t)pages / 2 * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
@@ -68,7 +70,8 @@ static void sample_work(zs_sensor *sensor, int32_t length, double *crossing, dou
             for (int axis = 0; axis < 3; axis++) {
                 point.at[axis] += zs_random_between(&seed, 0, mesher->lattice.size[axis]) * mesher->step;
                 boxes.min[axis][i % ZS_BATCH] = (float)point.at[axis] * mesher->unit;
-                boxes.max[axis][i % ZS_BATCH] = (float)(point.at[axis] + ZS_BLOCK * mesher->step) * mesher->unit;
+                boxes.max[axis][i % ZS_BATCH] =
+                    (float)(point.at[axis] + ZS_BLOCK * mesher->step) * mesher->unit;
             }
             zs_samples_add(&samples, point);
             point.at[i % 3] += length;
@@ -76,12 +79,14 @@ static void sample_work(zs_sensor *sensor, int32_t length, double *crossing, dou
         }
         zs_sensor_values(sensor, &samples);
         for (size_t i = 0; i < samples.count; i += 2)
-            *crossing += ((samples.value[i] < 0) != (samples.value[i + 1] < 0)) * 2.0 / ZS_SENSOR_SIZE / FORECAST_BATCHES;
+            *crossing += ((samples.value[i] < 0) != (samples.value[i + 1] < 0)) * 2.0 / ZS_SENSOR_SIZE /
+                         FORECAST_BATCHES;
         if (sensor->status == ZS_OK)
-            sensor->status =
-                zs_program_bound(sensor->program, sensor->worker, &boxes, ZS_KEEP_NOTHING, &verdict, sensor->error);
+            sensor->status = zs_program_bound(sensor->program, sensor->worker, &boxes, ZS_KEEP_NOTHING,
+                                              &verdict, sensor->error);
         if (sensor->status == ZS_OK)
-            *undecided += __builtin_popcountll(~(verdict.inside | verdict.outside)) / (double)(ZS_BATCH * FORECAST_BATCHES);
+            *undecided += __builtin_popcountll(~(verdict.inside | verdict.outside)) /
+                          (double)(ZS_BATCH * FORECAST_BATCHES);
     }
 }
 

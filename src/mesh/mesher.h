@@ -28,7 +28,8 @@ typedef struct zs_mesher {
     size_t memory;      // that the work may take, in bytes
 } zs_mesher;
 
-// Sets all but the first three members. Lengths are in the field's units, and `scale` turns them into the mesh's.
+// Sets all but the first three members. Lengths are in the field's units, and `scale` turns them into the
+// mesh's.
 zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_box *bounds, double tolerance, double scale,
                             zs_error *error);
 

@@ -5,9 +5,9 @@
 
 enum {
     DIAGONAL_IN_TOLERANCES = 2000,
-    COARSEST = 32,  // tolerances in the diagonal: a coarser mesh would be no smaller
-    SLAB = 64,      // the thickness of a flat model, in tolerances
-    SKETCH = 128,   // tolerances in the diagonal of a mesh that only shows the size
+    COARSEST = 32, // tolerances in the diagonal: a coarser mesh would be no smaller
+    SLAB = 64,     // the thickness of a flat model, in tolerances
+    SKETCH = 128,  // tolerances in the diagonal of a mesh that only shows the size
     MAX_REMAKES = 3,
 };
 
@@ -28,13 +28,16 @@ static zs_status check_options(const zs_model *model, zs_error *error)
     if (options->scale && options->fit)
         return zs_fail(error, ZS_BAD_INPUT, "give a scale or a size to fit, not both");
     if (options->tolerance && options->printed_tolerance)
-        return zs_fail(error, ZS_BAD_INPUT, "give the tolerance in the field's units or as printed, not both");
-    if (model->flat && !zs_field_is_2d(model->field))
         return zs_fail(error, ZS_BAD_INPUT,
-                       "%s: %s depends on p.z, so it has no outline; name a slice, as in -e 'map(vec3(p.xy, 0))'",
-                       zs_source_name(model->field->source), zs_field_entry(model->field));
+                       "give the tolerance in the field's units or as printed, not both");
+    if (model->flat && !zs_field_is_2d(model->field))
+        return zs_fail(
+            error, ZS_BAD_INPUT,
+            "%s: %s depends on p.z, so it has no outline; name a slice, as in -e 'map(vec3(p.xy, 0))'",
+            zs_source_name(model->field->source), zs_field_entry(model->field));
     if (model->flat && (options->hollow || options->min_wall || options->z_up))
-        return zs_fail(error, ZS_BAD_INPUT, "an outline takes a tolerance and a size, and no option for solids");
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "an outline takes a tolerance and a size, and no option for solids");
     return ZS_OK;
 }
 
@@ -56,7 +59,9 @@ static zs_vec3 size_of(const zs_model *model, const zs_box *box)
 static double scale_for(const zs_model *model, zs_vec3 size)
 {
     const zs_mesh_options *options = &model->options;
-    return options->fit ? options->fit / fmax(size.x, fmax(size.y, size.z)) : options->scale ? options->scale : 1;
+    return options->fit     ? options->fit / fmax(size.x, fmax(size.y, size.z))
+           : options->scale ? options->scale
+                            : 1;
 }
 
 // For a solid of this size. It is in the field's units.
@@ -97,7 +102,8 @@ static zs_status check_tolerance(zs_model *model, zs_error *error)
     double finest = zs_mesher_finest_tolerance(bounds), coarsening = 0;
     double tolerance = fmax(model->tolerance, finest);
     if (finest > zs_box_diagonal(bounds) / COARSEST)
-        return zs_fail(error, ZS_BAD_INPUT, "the solid is too small for floats so far from the origin; move it closer");
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "the solid is too small for floats so far from the origin; move it closer");
     ZS_TRY(zs_mesher_lay_out(&model->mesher, bounds, tolerance, model->report.scale, error));
     if (tolerance < zs_box_diagonal(bounds) / (2 * DIAGONAL_IN_TOLERANCES))
         ZS_TRY(zs_mesher_forecast(&model->mesher, &coarsening, error));
@@ -140,11 +146,12 @@ static bool grow_bounds(zs_model *model)
     if (model->report.extent.kind != ZS_BOUNDS_SAMPLED)
         return false;
     zs_box *bounds = &model->report.extent.bounds;
-    zs_box box = zs_box_grown(box_of(zs_piece_extent(&model->piece), model->mesher.unit), model->tolerance / 2);
+    zs_box box =
+        zs_box_grown(box_of(zs_piece_extent(&model->piece), model->mesher.unit), model->tolerance / 2);
     float more = (float)zs_box_diagonal(bounds) / 4;
     bool grown = false;
     for (int axis = 0; axis < (zs_field_is_2d(model->field) ? 2 : 3); axis++) {
-        bool low = box.min[axis] < bounds->min[axis], high = box.max[axis] > bounds->max[axis];
+        bool low = box.min[axis]<bounds->min[axis], high = box.max[axis]> bounds->max[axis];
         bounds->min[axis] -= low ? more : 0;
         bounds->max[axis] += high ? more : 0;
         grown |= low || high;
@@ -156,9 +163,10 @@ static zs_status need_faces(const zs_model *model, zs_error *error)
 {
     if (model->piece.faces.count)
         return ZS_OK;
-    return zs_fail(error, ZS_BAD_INPUT,
-                   "%s: %s has no solid thicker than the tolerance of %.3g; try a finer one, or a level above zero",
-                   zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
+    return zs_fail(
+        error, ZS_BAD_INPUT,
+        "%s: %s has no solid thicker than the tolerance of %.3g; try a finer one, or a level above zero",
+        zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
 }
 
 // Bounds that are not proved can be far from the solid's own, and a coarse mesh shows that cheaply.
@@ -219,8 +227,8 @@ static zs_status fit_piece(zs_model *model, zs_error *error)
     zs_piece *piece = &model->piece;
     double unit = model->mesher.unit;
     model->report.scale = scale_for(model, piece_size(model));
-    ZS_TRY(zs_mesher_lay_out(&model->mesher, &model->report.extent.bounds, model->tolerance, model->report.scale,
-                             error));
+    ZS_TRY(zs_mesher_lay_out(&model->mesher, &model->report.extent.bounds, model->tolerance,
+                             model->report.scale, error));
     double factor = unit / model->mesher.unit;
     for (size_t i = 0; i < piece->points.count; i++)
         piece->points.items[i] = scaled(piece->points.items[i], factor);
@@ -235,17 +243,19 @@ static zs_status hollow_out(zs_model *model, zs_error *error)
     zs_mesher *mesher = &model->mesher;
     double wall = options->hollow / mesher->scale;
     if (wall < 4 * mesher->tolerance)
-        return zs_fail(error, ZS_BAD_INPUT, "a wall of %gmm needs a tolerance of at most %.2gmm", options->hollow,
-                       options->hollow / 4.4);
+        return zs_fail(error, ZS_BAD_INPUT, "a wall of %gmm needs a tolerance of at most %.2gmm",
+                       options->hollow, options->hollow / 4.4);
     double limit = zs_vec3_length(piece_size(model)) / mesher->unit / 2;
     if (options->drain / mesher->scale > limit && wall < limit)
         return zs_fail(error, ZS_BAD_INPUT, "a drain of %gmm is too large for this solid", options->drain);
     if (wall < limit)
-        ZS_TRY(zs_cavity_create(mesher, &model->piece, wall, options->drain / 2 / mesher->scale, &model->cavity, error));
+        ZS_TRY(zs_cavity_create(mesher, &model->piece, wall, options->drain / 2 / mesher->scale,
+                                &model->cavity, error));
     if (!model->cavity.rooms)
-        return zs_fail(error, ZS_BAD_INPUT,
-                       "a wall of %gmm leaves no room inside a solid that is %.3gmm across; give it a larger size",
-                       options->hollow, 2 * limit * mesher->scale);
+        return zs_fail(
+            error, ZS_BAD_INPUT,
+            "a wall of %gmm leaves no room inside a solid that is %.3gmm across; give it a larger size",
+            options->hollow, 2 * limit * mesher->scale);
     model->report.drains = model->cavity.drains.count;
     mesher->cavity = &model->cavity;
     return make_piece(model, error);
@@ -264,8 +274,8 @@ static zs_status verify(zs_model *model, zs_error *error)
     if (!flaw.what)
         return ZS_OK;
     zs_vec3 at = zs_vec3_scale(zs_ivec3_real(flaw.where), model->mesher.unit);
-    return zs_fail(error, ZS_BAD_INPUT, "the mesh %s at %.6g,%.6g,%.6g; try another tolerance", flaw.what, at.x,
-                   at.y, at.z);
+    return zs_fail(error, ZS_BAD_INPUT, "the mesh %s at %.6g,%.6g,%.6g; try another tolerance", flaw.what,
+                   at.x, at.y, at.z);
 }
 
 static void report_places(const zs_model *model, const zs_places *places, zs_mesh_places *report)

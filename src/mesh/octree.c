@@ -129,7 +129,8 @@ static int cross_cell_edge(around_cell around, zs_cell cell, unsigned corners, i
 {
     int axis = (from ^ to) >> 1, u = (axis + 1) % 3, v = (axis + 2) % 3, first = from & to;
     around += ((first >> u & 1) - 1) * stride[u] + ((first >> v & 1) - 1) * stride[v];
-    const zs_octant *four[4] = {around[0], around[stride[u]], around[stride[v]], around[stride[u] + stride[v]]};
+    const zs_octant *four[4] = {around[0], around[stride[u]], around[stride[v]],
+                                around[stride[u] + stride[v]]};
     if (!((corners >> from ^ corners >> to) & 1) && !four[0] && !four[1] && !four[2] && !four[3])
         return 0;
     zs_crossing edge = {.length = cell.size, .axis = (uint8_t)axis, .starts_inside = corners >> first & 1};
@@ -255,6 +256,6 @@ static bool visit_octant(const visitor *how, around_cell around, zs_cell cell)
 bool zs_octree_visit(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user)
 {
     neighborhood top = {.cells[21] = tree->root};
-    return !tree->root ||
-           visit_octant(&(visitor){region, visit, user}, around_child(&top, 0), (zs_cell){.size = tree->size});
+    return !tree->root || visit_octant(&(visitor){region, visit, user}, around_child(&top, 0),
+                                       (zs_cell){.size = tree->size});
 }

@@ -1,7 +1,7 @@
 // Signs of the solid on an octree of any grading, and the loops in which the surface leaves each leaf.
 //
-// Loops are drawn on the smallest squares of a leaf's sides, as in cubical marching squares (Ho et al., 2005),
-// so neighbours agree on them whatever their sizes.
+// Loops are drawn on the smallest squares of a leaf's sides, as in cubical marching squares (Ho et al.,
+// 2005), so neighbours agree on them whatever their sizes.
 #ifndef ZS_MESH_OCTREE_H
 #define ZS_MESH_OCTREE_H
 

@@ -25,7 +25,8 @@ static bool follow(section *work, uint32_t corner)
     const zs_inspection *mesh = &work->model->inspection;
     while (!work->seen[corner]) {
         work->seen[corner] = true;
-        zs_vec3 top = corner_point(mesh, corner), edge = zs_vec3_sub(corner_point(mesh, zs_next_corner(corner)), top);
+        zs_vec3 top = corner_point(mesh, corner),
+                edge = zs_vec3_sub(corner_point(mesh, zs_next_corner(corner)), top);
         if (!ZS_PUSH(work->points, zs_vec3_move(top, edge, (0.5 - top.z) / edge.z)))
             return false;
         corner = zs_next_corner(corner);
@@ -65,7 +66,9 @@ static bool cut(section *work, zs_mesh_report *report)
         const zs_vec3 *points = work->points.items;
         double area = 0;
         for (size_t i = first + 2; i < work->points.count; i++)
-            area += zs_vec3_cross(zs_vec3_sub(points[i - 1], points[first]), zs_vec3_sub(points[i], points[first])).z;
+            area += zs_vec3_cross(zs_vec3_sub(points[i - 1], points[first]),
+                                  zs_vec3_sub(points[i], points[first]))
+                        .z;
         report->area += area / 2 * scale * scale;
         report->voids += area < 0;
         if (!ZS_PUSH(work->ends, work->points.count))

@@ -103,8 +103,9 @@ static bool weld(const zs_mesher *mesher, zs_piece *whole, const zs_piece *part,
     for (size_t vertex = 0; done && vertex < part->points.count; vertex++) {
         zs_ivec3 point = part->points.items[vertex];
         uint32_t fresh = (uint32_t)whole->points.count;
-        numbers[vertex] =
-            zs_span_surrounds(&part->span, point) ? fresh : zs_index_add(seam, edge_key(mesher, point), fresh);
+        numbers[vertex] = zs_span_surrounds(&part->span, point)
+                              ? fresh
+                              : zs_index_add(seam, edge_key(mesher, point), fresh);
         if (numbers[vertex] == fresh)
             add_vertex(whole, part, vertex);
         done = numbers[vertex] != ZS_NONE;

@@ -8,8 +8,8 @@
 
 #include "mesh/bvh.h"
 #include "mesh/octree.h"
-#include "mesh/sensor.h"
 #include "mesh/quadric.h"
+#include "mesh/sensor.h"
 
 // What simplification knows of a vertex.
 typedef struct zs_vertex {
@@ -78,13 +78,15 @@ void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece
 // For a piece that is new. `lost` takes points of what trimming may remove.
 void zs_mark_torn(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
 
-// Collapses edges as long as the mesh stays sound and within the tolerance. With `trim`, only torn vertices go.
+// Collapses edges as long as the mesh stays sound and within the tolerance. With `trim`, only torn vertices
+// go.
 void zs_simplify(zs_sensor *sensor, zs_piece *piece, bool trim);
 
 // Returns whether it has removed some tiny handles.
 bool zs_cut_handles(zs_sensor *sensor, zs_piece *piece);
 
 // The whole surface as one piece, which the caller frees, also after a failure. Frees the tree on the way.
-zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost, zs_error *error);
+zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost,
+                      zs_error *error);
 
 #endif

@@ -14,7 +14,8 @@ typedef struct zs_quadric {
 static inline zs_quadric zs_quadric_of_plane(zs_vec3 normal, zs_vec3 through)
 {
     double offset = -zs_vec3_dot(normal, through), x = normal.x, y = normal.y, z = normal.z;
-    return (zs_quadric){x * x, y * y, z * z, x * y, x * z, y * z, zs_vec3_scale(normal, offset), offset * offset};
+    return (zs_quadric){x * x,          y * y, z * z, x * y, x * z, y * z, zs_vec3_scale(normal, offset),
+                        offset * offset};
 }
 
 static inline zs_quadric zs_quadric_add(const zs_quadric *a, const zs_quadric *b)

@@ -101,8 +101,8 @@ static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_rays *rays,
 }
 
 // Sets `split` for the cells that are not flat, or that the evidence contradicts.
-static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, const zs_cell *cells, const uint32_t *signs,
-                       size_t count, bool *split)
+static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, const zs_cell *cells,
+                       const uint32_t *signs, size_t count, bool *split)
 {
     const zs_mesher *mesher = sensor->mesher;
     zs_rays rays;

@@ -156,8 +156,8 @@ void zs_sensor_bisect(zs_sensor *sensor, zs_rays *rays, int32_t precision)
 
 // Follows the gradient from each spot. This finds the surface beside a sharp edge or in a thin part, where
 // the two points along the normal are on the same side. `inside` is the side of the lower one.
-static size_t keep_unreached(zs_sensor *sensor, zs_spot *spots, const bool *inside, size_t count, double distance,
-                             bool any)
+static size_t keep_unreached(zs_sensor *sensor, zs_spot *spots, const bool *inside, size_t count,
+                             double distance, bool any)
 {
     struct {
         zs_spot spot;
@@ -179,12 +179,14 @@ static size_t keep_unreached(zs_sensor *sensor, zs_spot *spots, const bool *insi
             const zs_spot *spot = &open[i].spot;
             zs_vec3 slope = zs_samples_slope(&samples, i);
             double value = samples.value[i], steepness = zs_vec3_length(slope);
-            bool flipped = step == 0 && spot->in_face && zs_vec3_dot(slope, zs_vec3_load(spot->normal)) < -0.5 * steepness;
+            bool flipped = step == 0 && spot->in_face &&
+                           zs_vec3_dot(slope, zs_vec3_load(spot->normal)) < -0.5 * steepness;
             bool arrived = open[i].inside != (value < 0) || value == 0 ||
                            (isfinite(steepness) && fabs(value) <= (distance / 64 + 1) * steepness);
             if (arrived && !flipped)
                 continue;
-            zs_vec3 next = zs_vec3_move(zs_samples_point(&samples, i), slope, -value / (steepness * steepness));
+            zs_vec3 next =
+                zs_vec3_move(zs_samples_point(&samples, i), slope, -value / (steepness * steepness));
             if (flipped || step == NEWTON_STEPS ||
                 !(zs_vec3_length(zs_vec3_sub(next, zs_vec3_load(spot->at))) <= distance)) {
                 spots[far++] = *spot;

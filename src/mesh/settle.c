@@ -1,5 +1,6 @@
 // A leaf can be surprised by what smaller neighbours see on its sides. Such leaves are split, round by round,
-// until each has a patch that can be drawn. The same rule follows a thin part from wherever it was first seen.
+// until each has a patch that can be drawn. The same rule follows a thin part from wherever it was first
+// seen.
 #include "base/error.h"
 #include "mesh/survey.h"
 
@@ -91,7 +92,7 @@ static zs_status collect(settling *work, zs_error *error)
     return zs_check_octants(work->mesher, octants + kept, error);
 }
 
-zs_status zs_settle(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_error *error)
+zs_status zs_follow_thin_parts(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_error *error)
 {
     settling work = {mesher, tree, regions, 0, calloc((size_t)tree->store_count, sizeof(zs_cells))};
     if (!work.found)

@@ -42,7 +42,8 @@ static bool flattens(const zs_editor *editor, uint32_t vertex, uint32_t end, zs_
     const zs_vertex *pair[] = {&editor->piece->vertices.items[vertex], &editor->piece->vertices.items[end]};
     double thickness = 0;
     for (int k = 0; k < 2; k++)
-        thickness += sqrt(fmax(zs_quadric_error(&pair[k]->planes, target), 0) / fmax(zs_quadric_planes(&pair[k]->planes), 1));
+        thickness += sqrt(fmax(zs_quadric_error(&pair[k]->planes, target), 0) /
+                          fmax(zs_quadric_planes(&pair[k]->planes), 1));
     return zs_vec3_dot(zs_vec3_load(pair[0]->facing), zs_vec3_load(pair[1]->facing)) < 0 &&
            thickness > 0.85 * editor->sensor->mesher->tolerance;
 }
@@ -50,7 +51,8 @@ static bool flattens(const zs_editor *editor, uint32_t vertex, uint32_t end, zs_
 static void price(const zs_editor *editor, uint32_t vertex, uint32_t end, double own_error, option *made)
 {
     const zs_piece *piece = editor->piece;
-    const zs_quadric *own = &piece->vertices.items[vertex].planes, *other = &piece->vertices.items[end].planes;
+    const zs_quadric *own = &piece->vertices.items[vertex].planes,
+                     *other = &piece->vertices.items[end].planes;
     zs_vec3 from = zs_ivec3_real(piece->points.items[vertex]), to = zs_ivec3_real(piece->points.items[end]);
     double tolerance = editor->sensor->mesher->tolerance, allowance = editor->exact * editor->exact;
     made->target = piece->points.items[end];
@@ -149,8 +151,8 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
 static bool rebuild_bvh(zs_editor *editor)
 {
     const zs_piece *piece = editor->piece;
-    return zs_sensor_check(editor->sensor,
-                          zs_bvh_build(&editor->bvh, piece->points.items, piece->faces.items, piece->faces.count));
+    return zs_sensor_check(editor->sensor, zs_bvh_build(&editor->bvh, piece->points.items, piece->faces.items,
+                                                        piece->faces.count));
 }
 
 // Returns whether another sweep could do more.
@@ -199,7 +201,9 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
         return;
     for (size_t stage = 0; stage < (work->trim ? 1 : ZS_COUNT(cost_limits)); stage++) {
         // Large fans are slow, and beside a seam they will be undone.
-        editor->max_valence = work->trim ? 24 : work->closed && cost_limits[stage] == LAST_LIMIT ? ZS_MAX_VALENCE : 16;
+        editor->max_valence = work->trim                                         ? 24
+                              : work->closed && cost_limits[stage] == LAST_LIMIT ? ZS_MAX_VALENCE
+                                                                                 : 16;
         while (sweep(work, cost_limits[stage]))
             continue;
     }
@@ -222,8 +226,9 @@ static bool is_clean(zs_editor *editor)
         return true;
     for (size_t i = 0; i < editor->bvh.items.count && editor->suspects.count <= MAX_SUSPECTS; i++) {
         const zs_bvh_item *item = &editor->bvh.items.items[i];
-        if (editor->changed[item->face] && zs_bvh_find_clash(&editor->bvh, piece->points.items, piece->faces.items,
-                                                             item->face, editor->changed) != ZS_NONE) {
+        if (editor->changed[item->face] &&
+            zs_bvh_find_clash(&editor->bvh, piece->points.items, piece->faces.items, item->face,
+                              editor->changed) != ZS_NONE) {
             clean = false;
             editor->suspects.items[editor->suspects.count++] =
                 zs_span_widen(item->span, 16 * editor->sensor->mesher->step);
@@ -237,13 +242,13 @@ void zs_simplify(zs_sensor *sensor, zs_piece *piece, bool trim)
     size_t vertices = piece->points.count + 1, corners = 3 * piece->faces.count + 1;
     zs_piece attempt = {0};
     uint32_t *words = calloc(4 * vertices + 2 * corners, sizeof *words);
-    simplifier work = {.trim = trim, .editor = {.sensor = sensor,
+    simplifier work = {.trim = trim,
+                       .editor = {.sensor = sensor,
                                   .piece = &attempt,
                                   .changed = malloc(corners / 3 + 1),
                                   .exact = zs_mesher_negligible(sensor->mesher)}};
     zs_editor *editor = &work.editor;
-    if (zs_sensor_check(sensor, words && editor->changed &&
-                                  ZS_RESERVE(editor->suspects, MAX_SUSPECTS + 1))) {
+    if (zs_sensor_check(sensor, words && editor->changed && ZS_RESERVE(editor->suspects, MAX_SUSPECTS + 1))) {
         editor->corners = words;
         editor->marks = words + vertices;
         work.sweeps = words + 2 * vertices;

@@ -88,7 +88,8 @@ static zs_ref copy_node(rewriter *rewrite, const zs_node *node)
         for (int k = 0; k < 2; k++)
             if (!(rewrite->function->nodes[node->arg[k]].flags & ZS_NODE_FINITE))
                 watch(rewrite, k ? b : a);
-        return ZS_OP3(graph, SELECT, is_minimum(node) ? ZS_OP2(graph, LT, a, b) : ZS_OP2(graph, LT, b, a), a, b);
+        return ZS_OP3(graph, SELECT, is_minimum(node) ? ZS_OP2(graph, LT, a, b) : ZS_OP2(graph, LT, b, a), a,
+                      b);
     }
     for (int k = 0; k < 2 && node->op == ZS_OP_ADD; k++) {
         const zs_node *nodes = rewrite->function->nodes;
@@ -98,7 +99,8 @@ static zs_ref copy_node(rewriter *rewrite, const zs_node *node)
     }
     zs_ref copy = zs_graph_op(graph, node->op, a, b, rewrite->copies[node->arg[2]]);
     zs_ref zero = zs_graph_float(graph, 0);
-    if (node->type == ZS_FLOAT && zs_ops[node->op].arity && rewrite->function->nodes[node->arg[0]].type != ZS_FLOAT)
+    if (node->type == ZS_FLOAT && zs_ops[node->op].arity &&
+        rewrite->function->nodes[node->arg[0]].type != ZS_FLOAT)
         watch(rewrite, a); // a selection, or a conversion
     else if (node->op == ZS_OP_FLOOR || node->op == ZS_OP_ROUND || node->op == ZS_OP_TRUNC)
         watch_constant(rewrite, copy);
@@ -114,8 +116,8 @@ static zs_status make_watched(const zs_function *function, zs_function **watched
 {
     rewriter rewrite = {zs_graph_create(), function, calloc(function->count, sizeof(zs_ref)), {0}};
     zs_function *plain = NULL;
-    zs_status status = rewrite.graph && rewrite.copies && ZS_RESERVE(rewrite.outputs, 4) ? ZS_OK
-                                                                                         : zs_fail_memory(error);
+    zs_status status =
+        rewrite.graph && rewrite.copies && ZS_RESERVE(rewrite.outputs, 4) ? ZS_OK : zs_fail_memory(error);
     if (status == ZS_OK) {
         rewrite.graph->simplify = true;
         rewrite.outputs.count = 4;
@@ -154,11 +156,12 @@ static zs_status make_bounds(const zs_function *function, zs_program **bounds, z
     if (status == ZS_OK) {
         zs_ref unsteady = zs_graph_bool(graph, false);
         for (uint32_t axis = 0; axis < 3; axis++)
-            inputs[axis] = (zs_ref_range){zs_graph_input(graph, axis), zs_graph_input(graph, axis + 3), unsteady};
+            inputs[axis] =
+                (zs_ref_range){zs_graph_input(graph, axis), zs_graph_input(graph, axis + 3), unsteady};
         zs_graph_call_range(graph, watched, inputs, ranges);
         for (uint32_t i = 0; i < watched->output_count; i++)
-            unsteady =
-                ZS_OP2(graph, OR, unsteady, is_unsteady(graph, watched->nodes[watched->outputs[i]].type, ranges[i]));
+            unsteady = ZS_OP2(graph, OR, unsteady,
+                              is_unsteady(graph, watched->nodes[watched->outputs[i]].type, ranges[i]));
         zs_ref verdict = ZS_OP3(graph, SELECT, unsteady, zs_graph_float(graph, 1), zs_graph_float(graph, -1));
         zs_ref outputs[] = {ranges[1].low,  ranges[2].low,  ranges[3].low, ranges[1].high,
                             ranges[2].high, ranges[3].high, verdict};

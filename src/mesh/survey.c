@@ -28,9 +28,10 @@ zs_status zs_check_octants(const zs_mesher *mesher, size_t count, zs_error *erro
 {
     if (count <= mesher->memory / ZS_OCTANT_COST)
         return ZS_OK;
-    return zs_fail(error, ZS_NO_MEMORY,
-                   "the surface has too much detail for this machine's memory at a tolerance of %.3g; try %.2g",
-                   mesher->tolerance * mesher->unit, 4 * mesher->tolerance * mesher->unit);
+    return zs_fail(
+        error, ZS_NO_MEMORY,
+        "the surface has too much detail for this machine's memory at a tolerance of %.3g; try %.2g",
+        mesher->tolerance * mesher->unit, 4 * mesher->tolerance * mesher->unit);
 }
 
 static uint64_t choose_cells(void *user, int thread, const zs_block *block)
@@ -40,7 +41,8 @@ static uint64_t choose_cells(void *user, int thread, const zs_block *block)
     uint64_t chosen = block->undecided;
     for (int i = 0; mesher->cavity && i < ZS_BATCH; i++)
         if ((block->verdict.inside & block->present) >> i & 1 &&
-            zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, zs_block_child(block, i))) >= ZS_CAVITY_LINING)
+            zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, zs_block_child(block, i))) >=
+                ZS_CAVITY_LINING)
             chosen |= 1ull << i;
     return chosen;
 }
@@ -193,7 +195,7 @@ zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, z
     }
     free(work.threads);
     if (status == ZS_OK)
-        status = zs_settle(mesher, tree, &regions, error);
+        status = zs_follow_thin_parts(mesher, tree, &regions, error);
     free(regions.items);
     return status;
 }

@@ -16,7 +16,7 @@ zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, z
 zs_octant *zs_refine_chunk(zs_sensor *sensor, const zs_evidence *evidence, zs_octant_store *store);
 
 // Splits the leaves within `regions` that must be split, and those that then must. Changes `regions`.
-zs_status zs_settle(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_error *error);
+zs_status zs_follow_thin_parts(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_error *error);
 
 // Fails once a tree of so many octants is too large for the machine.
 zs_status zs_check_octants(const zs_mesher *mesher, size_t count, zs_error *error);

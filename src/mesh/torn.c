@@ -1,5 +1,6 @@
 // Finds the torn vertices: those of faces that wrap around something thinner than the tolerance, and the
-// vertices near them that are just as thin. A thin sheet that the lattice holds whole is torn only at its rim.
+// vertices near them that are just as thin. A thin sheet that the lattice holds whole is torn only at its
+// rim.
 #include "mesh/piece.h"
 
 enum { SPREAD = 6 }; // in edges
@@ -33,7 +34,8 @@ static void tear_thin(zs_sensor *sensor, zs_piece *piece, const uint32_t *list, 
         }
         zs_sensor_values(sensor, &samples);
         for (size_t i = 0; i < samples.count / 2; i++)
-            piece->vertices.items[list[first + i]].torn = (samples.value[2 * i] < 0) == (samples.value[2 * i + 1] < 0);
+            piece->vertices.items[list[first + i]].torn =
+                (samples.value[2 * i] < 0) == (samples.value[2 * i + 1] < 0);
     }
 }
 

@@ -69,9 +69,10 @@ zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_err
     size_t corner_count = 3 * mesh->face_count;
     uint32_t *scratch = calloc(corner_count + mesh->point_count + 1, sizeof *scratch);
     mesh->twins = calloc(corner_count + 1, sizeof *mesh->twins);
-    zs_status status = scratch && mesh->twins && zs_bvh_build(&mesh->bvh, mesh->points, mesh->faces, mesh->face_count)
-                           ? ZS_OK
-                           : zs_fail_memory(error);
+    zs_status status =
+        scratch && mesh->twins && zs_bvh_build(&mesh->bvh, mesh->points, mesh->faces, mesh->face_count)
+            ? ZS_OK
+            : zs_fail_memory(error);
     *flaw = (zs_flaw){0};
     if (status == ZS_OK) {
         uint32_t *corners = scratch + corner_count;
@@ -109,7 +110,8 @@ zs_status zs_measure_solid(const zs_inspection *mesh, double scale, zs_mesh_repo
         zs_triangle triangle = zs_triangle_of(mesh->points, mesh->faces[face]);
         zs_vec3 normal = zs_triangle_normal(&triangle);
         uint32_t shell = numbers[triangle.face.at[0]];
-        shells[shell].volume += zs_vec3_dot(normal, zs_vec3_sub(zs_ivec3_real(triangle.corner[0]), shells[shell].base));
+        shells[shell].volume +=
+            zs_vec3_dot(normal, zs_vec3_sub(zs_ivec3_real(triangle.corner[0]), shells[shell].base));
         report->area += zs_vec3_length(normal) / 2 * scale * scale;
     }
     report->shells = count;

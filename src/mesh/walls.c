@@ -67,7 +67,8 @@ static zs_status search_task(void *user, size_t index, int thread, zs_error *err
         int rows = (int)ZS_MIN(size / work->limit + 1, MAX_ROWS);
         for (int row = 0; row < rows; row++)
             for (int column = 0; row + column < rows; column++) {
-                zs_vec3 point = zs_triangle_point(&triangle, (row + 1 / 3.0) / rows, (column + 1 / 3.0) / rows);
+                zs_vec3 point =
+                    zs_triangle_point(&triangle, (row + 1 / 3.0) / rows, (column + 1 / 3.0) / rows);
                 double thickness = thickness_at(work, point, outward);
                 found->thinnest = ZS_MIN(found->thinnest, thickness);
                 if (thickness < work->limit)
