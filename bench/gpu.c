@@ -1,7 +1,7 @@
 // The GPU through the C API, with start-up apart. Times include the copies to and from the host's memory.
 //
 //     bench_gpu field FILE [POINTS]    values at random points, and the lit 1920x1080 picture
-//     bench_gpu shader FILE...         frames of 3840x2160
+//     bench_gpu shader MEDIA FILE...   frames of 3840x2160, with the pictures in the folder MEDIA
 #include "backend/context.h"
 #include "base/clock.h"
 #include "base/vector.h"
@@ -70,12 +70,14 @@ static void time_field(zs_context *context, const char *path, size_t count)
     zs_field_destroy(field);
 }
 
-static void time_shader(zs_context *context, const char *path)
+static void time_shader(zs_context *context, const char *media, const char *path)
 {
+    zs_field_options options = zs_field_defaults();
+    options.media = media;
     uint8_t *rgba = allocate((size_t)4 * WIDTH * HEIGHT);
     zs_shader *shader;
     lap();
-    need(zs_shader_load(context, path, NULL, &shader, &error));
+    need(zs_shader_load(context, path, &options, &shader, &error));
     need(zs_shader_render(shader, WIDTH, HEIGHT, rgba, &error));
     printf("%s: first frame %.0f ms with compiling", path, lap());
     double milliseconds = 0;
@@ -107,8 +109,8 @@ int main(int count, char **words)
     if (strcmp(words[1], "field") == 0)
         time_field(context, words[2], count > 3 ? (size_t)strtod(words[3], NULL) : 100000000);
     else
-        for (int i = 2; i < count; i++)
-            time_shader(context, words[i]);
+        for (int i = 3; i < count; i++)
+            time_shader(context, words[2], words[i]);
     lap();
     zs_context_destroy(context);
     printf("closing %.0f ms\n", lap());

@@ -20,3 +20,7 @@ validate "$tests/test_backend_gpu"
 validate "$tests/test_passes_image"
 validate "$tests/test_passes_channels"
 validate "$1" render -e 'length(p) - 1.' --device gpu --size 64x48 -o ball.png
+scenes=$(dirname "$0")/../../tests/passes/scenes
+for scene in "$scenes"/*.json; do
+    validate "$1" render "$scene" --media "$scenes/media" --size 100x60 --frames 3 -o "${scene##*/}-%d.png"
+done

@@ -113,6 +113,8 @@ static zs_status add_file(const zs_channel *channel, const char *path, zs_media 
     zs_status status = channel->type == ZS_SAMPLER_3D
                            ? decode_volume(path, (const uint8_t *)bytes, size, media, error)
                            : zs_picture_decode(path, (const uint8_t *)bytes, size, &picture, error);
+    for (size_t i = 0; channel->red_only && i < (size_t)picture.width * picture.height; i++)
+        memcpy(picture.rgba + 4 * i + 1, (uint8_t[]){0, 0, 255}, 3);
     if (status == ZS_OK && picture.rgba)
         status = add_layer(path, &picture, channel->flip, channel->type == ZS_SAMPLER_CUBE ? CUBE_FACES : 1,
                            media, error);
@@ -129,7 +131,9 @@ zs_status zs_media_load(const zs_project *project, size_t pass, size_t channel, 
     zs_status status = ZS_OK;
     for (int face = 0; face < (input->type == ZS_SAMPLER_CUBE ? CUBE_FACES : 1) && status == ZS_OK; face++) {
         char *path = NULL;
-        status = find_file(project, pass, channel, face, &path, error);
+        // Flipping a cube map also swaps its top and bottom.
+        status =
+            find_file(project, pass, channel, input->flip && face / 2 == 1 ? face ^ 1 : face, &path, error);
         if (status == ZS_OK)
             status = add_file(input, path, &made, error);
         free(path);

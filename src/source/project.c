@@ -26,17 +26,36 @@ static bool is_set(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key)) || !strcmp(text_of(object, key), "true");
 }
 
+// The API numbers what the browser's export names.
+typedef struct site_id {
+    int number;
+    const char *name;
+} site_id;
+
+// The index of an object's id, or `count`.
+static size_t find_id(const json_t *object, const site_id *ids, size_t count)
+{
+    const char *name = text_of(object, "id");
+    json_int_t number = *name ? strtol(name, NULL, 10) : json_integer_value(json_object_get(object, "id"));
+    size_t index = 0;
+    while (index < count && strcmp(name, ids[index].name) != 0 && number != ids[index].number)
+        index++;
+    return index;
+}
+
 // Which Buffer an id names, from 0 for A; BUFFER_COUNT for none.
 static size_t buffer_number(const json_t *object)
 {
-    static const char *const ids[BUFFER_COUNT][2] = {
-        {"257", "4dXGR8"}, {"258", "XsXGR8"}, {"259", "4sXGR8"}, {"260", "XdfGR8"}};
-    const char *id = text_of(object, "id");
-    size_t number = 0;
-    while (number < BUFFER_COUNT && strcmp(id, ids[number][0]) && strcmp(id, ids[number][1]) &&
-           json_integer_value(json_object_get(object, "id")) != 257 + (json_int_t)number)
-        number++;
-    return number;
+    static const site_id ids[BUFFER_COUNT] = {
+        {257, "4dXGR8"}, {258, "XsXGR8"}, {259, "4sXGR8"}, {260, "XdfGR8"}};
+    return find_id(object, ids, BUFFER_COUNT);
+}
+
+// The site loads four of its grey pictures into textures of one component.
+static bool is_red_only(const json_t *input)
+{
+    static const site_id ids[] = {{15, "4sf3Rn"}, {17, "4dXGzn"}, {28, "Xdf3zn"}, {47, "4sf3Rr"}};
+    return find_id(input, ids, ZS_COUNT(ids)) < ZS_COUNT(ids);
 }
 
 // The passes, by their place in the running order.
@@ -77,6 +96,7 @@ static bool read_channel(zs_project *project, const json_t *input, const json_t 
         .repeat = !strcmp(text_of(sampler, "wrap"), "repeat"),
         .flip = is_set(sampler, "vflip"),
         .srgb = is_set(sampler, "srgb"),
+        .red_only = !strcmp(what, "texture") && is_red_only(input),
         .what = zs_files_format(&project->files, "%s", what),
         .name = zs_files_format(&project->files, "%s", name),
     };

@@ -25,6 +25,7 @@ typedef struct zs_channel {
     zs_sampler_type type;
     zs_filter filter;
     bool repeat, flip, srgb;
+    bool red_only; // green and blue read 0, and alpha 1
     size_t pass;
     const char *what; // the site's word for it, such as "video"
     const char *name; // the site's path of the media; NULL in plain GLSL
