@@ -24,8 +24,8 @@ target_link_options(zeroset_shared PRIVATE LINKER:--exclude-libs,ALL)
 set(render_spirv ${PROJECT_BINARY_DIR}/generated/embedded/render_spirv.h)
 add_custom_command(OUTPUT ${render_spirv}
     COMMAND ${GLSLANG_VALIDATOR} --quiet -V -Od --keep-uncalled --vn zs_render_spirv -o ${render_spirv}
-            ${PROJECT_SOURCE_DIR}/shaders/render.comp
-    DEPENDS shaders/render.comp shaders/lighting.glsl
+            ${PROJECT_SOURCE_DIR}/shaders/cpu.comp
+    DEPENDS shaders/cpu.comp shaders/lighting.glsl shaders/rays.glsl
     VERBATIM)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated/embedded)
 target_sources(zeroset_objects PRIVATE ${render_spirv})
@@ -37,6 +37,10 @@ add_custom_command(OUTPUT ${shape_text} COMMAND ${CMAKE_COMMAND} -E cat ${shape_
     DEPENDS ${shape_files} VERBATIM)
 zeroset_embed(shapes ${shape_text})
 zeroset_embed(lighting shaders/lighting.glsl)
+zeroset_embed(rays shaders/rays.glsl)
+zeroset_embed(gpu_bindings shaders/gpu_bindings.glsl)
+zeroset_embed(gpu_interpreter shaders/interpreter.glsl)
+zeroset_embed(gpu_kernel shaders/gpu.comp)
 zeroset_embed(shadertoy shaders/shadertoy.glsl)
 zeroset_embed(pass_head src/passes/head.glsl)
 zeroset_embed(plain_font ${ZEROSET_PLAIN_FONT})

@@ -1,6 +1,6 @@
 // The lighting model, for the CPU, the GPU and exported shaders alike.
 // Whoever includes it defines these two, and ZS_ROLLED, which may mark a loop as not to be unrolled.
-float zsSolid(vec3 p); // below zero in the solid
+float zsClearance(vec3 p); // roughly the distance to the solid, once it is scaled
 vec3 zsPaint(vec3 p, vec3 usual); // its colour, in sRGB
 
 struct ZsStudio {
@@ -11,6 +11,7 @@ struct ZsStudio {
     float ground, floor; // the heights of our ground and of the scene's own floor; far below if there is none
     float distanceScale; // turns the field into roughly a distance
     float indoors, transparent;
+    float grain; // the spacing of the grid that clearances come from, or 0 if they come from the field
 };
 
 // How much of the key light arrives. The light is a disc, so a near miss at distance t hides a part of it.
@@ -24,7 +25,7 @@ float zsKeyVisibility(ZsStudio studio, vec3 from, float scale, bool wanted)
     float end = min(min(exit.x, exit.y), min(exit.z, 3. * studio.radius));
     float visible = 1.;
     ZS_ROLLED for (int i = 0; i < 64 && wanted && t < end && visible > 0.01; i++) {
-        float clearance = zsSolid(from + studio.key * t) * scale;
+        float clearance = zsClearance(from + studio.key * t) * scale - 0.4 * studio.grain;
         visible = min(visible, clearance / (spread * t));
         t += clamp(0.7 * clearance, 0.004 * studio.radius + 0.03 * t, 0.25 * studio.radius);
     }
@@ -37,7 +38,7 @@ float zsOpenness(ZsStudio studio, vec3 from, vec3 normal, float scale)
     float hidden = 0., rise = 0.012 * studio.radius;
     ZS_ROLLED for (int i = 0; i < 6; i++) {
         vec3 p = from + normal * rise;
-        float clearance = min(zsSolid(p) * scale, p.y - studio.ground);
+        float clearance = min(zsClearance(p) * scale + 0.2 * studio.grain, p.y - studio.ground);
         hidden += clamp(1. - clearance / rise, 0., 1.);
         rise *= studio.indoors > 0. ? 1.6 : 2.1;
     }
@@ -90,7 +91,7 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
     float scale = studio.distanceScale;
     float localScale = onSolid ? clamp(1. / length(gradient), 0.5 * scale, 16. * scale) : scale;
     bool lit = (onSolid || onGround) && dot(normal, studio.key) > 0.;
-    float keyVisible = zsKeyVisibility(studio, p + normal * (0.004 * studio.radius), localScale, lit && studio.indoors == 0.);
+    float keyVisible = zsKeyVisibility(studio, p + normal * (0.004 * studio.radius + studio.grain), localScale, lit && studio.indoors == 0.);
     float open = zsOpenness(studio, p, normal, localScale);
 
     vec3 backdrop = mix(vec3(0.965, 0.96, 0.95), vec3(0.8, 0.82, 0.86), smoothstep(0., 1.5, length(screen + vec2(0.1, 0.))));

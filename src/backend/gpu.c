@@ -31,6 +31,7 @@ struct zs_gpu {
     uint64_t uses;
     zs_buffer uniforms;
     slot slots[2];
+    zs_gpu_attachment attachment;
 };
 
 zs_status zs_gpu_open(bool software, zs_gpu **gpu, zs_error *error)
@@ -70,6 +71,8 @@ void zs_gpu_close(zs_gpu *gpu)
     for (size_t i = 0; i < CACHED_KERNELS; i++)
         forget(vk, &gpu->kernels[i]);
     zs_buffer_destroy(vk, &gpu->uniforms);
+    if (gpu->attachment.state)
+        gpu->attachment.release(vk, gpu->attachment.state);
     zs_vulkan_close(vk);
     free(gpu);
 }
@@ -89,16 +92,9 @@ zs_vulkan *zs_gpu_vulkan(zs_gpu *gpu)
     return &gpu->vk;
 }
 
-static zs_function *duplicate(const zs_function *function)
+zs_gpu_attachment *zs_gpu_attached(zs_gpu *gpu)
 {
-    zs_function *copy = zs_function_allocate(function->count, function->output_count, function->table);
-    if (!copy)
-        return NULL;
-    memcpy(copy->nodes, function->nodes, function->count * sizeof *copy->nodes);
-    memcpy(copy->lines, function->lines, function->count * sizeof *copy->lines);
-    memcpy(copy->outputs, function->outputs, function->output_count * sizeof *copy->outputs);
-    zs_function_summarize(copy);
-    return copy;
+    return &gpu->attachment;
 }
 
 static zs_status compile(zs_gpu *gpu, const zs_function *function, kernel *entry, zs_error *error)
@@ -116,7 +112,7 @@ static zs_status compile(zs_gpu *gpu, const zs_function *function, kernel *entry
     const zs_table *table = function->table;
     ZS_TRY(zs_batch_upload(&gpu->vk, &gpu->slots[0].batch, &entry->table, table ? table->words : NULL,
                            table ? table->count : 0, error));
-    entry->function = duplicate(function);
+    entry->function = zs_function_copy(function);
     return entry->function ? ZS_OK : zs_fail_memory(error);
 }
 

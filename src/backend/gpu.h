@@ -23,6 +23,14 @@ bool zs_gpu_is_software(const zs_gpu *gpu);
 // The device itself, for whole shaders.
 struct zs_vulkan *zs_gpu_vulkan(zs_gpu *gpu);
 
+// What the renderer keeps on the device between pictures. It is used under the device's lock.
+typedef struct zs_gpu_attachment {
+    void *state;
+    void (*release)(struct zs_vulkan *vk, void *state);
+} zs_gpu_attachment;
+
+zs_gpu_attachment *zs_gpu_attached(zs_gpu *gpu);
+
 typedef struct zs_gpu_job {
     const zs_function *function; // compiled once, and found again by its content
     const uint32_t *uniforms;    // function->uniform_count words

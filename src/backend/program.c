@@ -45,6 +45,11 @@ const zs_function *zs_program_function(const zs_program *program)
     return program->function;
 }
 
+const zs_tape *zs_program_tape(const zs_program *program)
+{
+    return &program->tape;
+}
+
 zs_status zs_program_gradient(zs_program *program, zs_program **gradient, zs_error *error)
 {
     if (!program->gradient) {

@@ -24,6 +24,8 @@ void zs_program_release(zs_program *program);
 
 const zs_function *zs_program_function(const zs_program *program);
 
+const struct zs_tape *zs_program_tape(const zs_program *program);
+
 // Says that `count` points are coming, so that native code is made before the first of them.
 void zs_program_expect(zs_program *program, const zs_worker *worker, size_t count);
 

@@ -118,6 +118,10 @@ static void start_line(const writer *w)
 
 static void write_helper_name(const writer *w, zs_op op)
 {
+    if (op == ZS_OP_LOAD && w->frame->hosted) {
+        PRINT(w, "zsTable");
+        return;
+    }
     PRINT(w, "%s%s", w->frame->prefix, w->frame->prefix[strlen(w->frame->prefix) - 1] == '_' ? "" : "_");
     for (const char *letter = op == ZS_OP_LOAD ? "table" : zs_ops[op].name; *letter; letter++)
         PRINT(w, "%c", tolower((unsigned char)*letter));
@@ -210,6 +214,13 @@ static void end_loop(writer *w, zs_ref repeat)
         PRINT(w, "t%u = t%u;\n", nodes[carry].arg[0], carry);
     }
     start_line(w);
+    if (w->frame->hosted) {
+        zs_ref loop = nodes[repeat].arg[1];
+        PRINT(w, "if (!t%u) { turns%u = -1; break; }\n}\n", repeat, loop);
+        PRINT(w, "if (turns%u >= 0) zsLoopFault(%uu, turns%u);\n", loop, w->function->lines[repeat], loop);
+        w->depth--;
+        return;
+    }
     PRINT(w, "if (!t%u)\n", repeat);
     start_line(w);
     PRINT(w, "    break;\n");
@@ -221,7 +232,11 @@ static void end_loop(writer *w, zs_ref repeat)
 static void write_node(writer *w, zs_ref ref)
 {
     const zs_node *nodes = w->function->nodes, *node = &nodes[ref];
-    if (node->op == ZS_OP_LOOP) {
+    if (node->op == ZS_OP_LOOP && w->frame->hosted) {
+        PRINT(w, "int turns%u = 0;\nZS_ROLLED for (; turns%u < ZS_MAX_TURNS && !zsStopped; turns%u++) {\n",
+              ref, ref, ref);
+        w->depth++;
+    } else if (node->op == ZS_OP_LOOP) {
         start_line(w);
         PRINT(w, "for (%s turns%u = 0; turns%u < %d; turns%u++) {\n", w->c ? "long" : "int", ref, ref,
               ZS_MAX_TURNS, ref);
@@ -295,7 +310,7 @@ static zs_status write_helpers(const writer *w, bool *written, zs_error *error)
     for (zs_ref ref = 0; ref < w->function->count; ref++) {
         const zs_node *node = &w->function->nodes[ref];
         zs_op op = node->op;
-        if (op == ZS_OP_LOAD && !written[op]) {
+        if (op == ZS_OP_LOAD && !written[op] && !w->frame->hosted) {
             write_table(w);
             written[op] = true;
         }

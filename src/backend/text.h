@@ -30,6 +30,9 @@ typedef struct zs_text_frame {
     const char *first_lines, *last_lines; // whole lines of the body; or NULL
     // Lets functions with one prefix share their helpers, and their table if they have one; or NULL.
     zs_text_helpers *helpers;
+    // For the renderer's shader, which defines what is then used: `zsTable` in place of the function's table,
+    // and `zsLoopFault(line, turns)`, which sets `zsStopped`, after a loop that did not end by itself.
+    bool hosted;
 } zs_text_frame;
 
 // Writes the helpers that the function needs, its table, and its definition. A loop ends after ZS_MAX_TURNS.

@@ -53,13 +53,9 @@ static bool is_same(const zs_program *cached, const zs_function *pruned, const z
 static zs_status cache_copy(zs_worker *worker, zs_program **entry, const zs_function *pruned,
                             const zs_program *parent, zs_error *error)
 {
-    zs_function *copy = zs_function_allocate(pruned->count, pruned->output_count, pruned->table);
+    zs_function *copy = zs_function_copy(pruned);
     if (!copy)
         return zs_fail_memory(error);
-    memcpy(copy->nodes, pruned->nodes, pruned->count * sizeof *copy->nodes);
-    memcpy(copy->lines, pruned->lines, pruned->count * sizeof *copy->lines);
-    memcpy(copy->outputs, pruned->outputs, pruned->output_count * sizeof *copy->outputs);
-    zs_function_summarize(copy);
     zs_program *made;
     ZS_TRY(zs_program_create(copy, parent->source, &made, error));
 

@@ -77,11 +77,11 @@ static zs_status write_functions(zs_export_job *job, zs_error *error)
 static void write_stage(zs_export_job *job, const zs_stage *stage)
 {
     const zs_studio *studio = &stage->studio;
-    _Static_assert(sizeof *studio == 21 * sizeof(float), "every member of the studio is written below");
+    _Static_assert(sizeof *studio == 22 * sizeof(float), "every member of the studio is written below");
     fprintf(job->stream, "\nconst ZsStudio zsStudio = ZsStudio(\n    %s, %s,\n    %s, %s,\n    %s, %s,\n",
             vector(job, studio->low), vector(job, studio->high), vector(job, studio->center),
             number(job, studio->radius), vector(job, studio->key), vector(job, studio->back));
-    fprintf(job->stream, "    %s, %s, %s, %s, %s);\n", number(job, studio->ground),
+    fprintf(job->stream, "    %s, %s, %s, %s, %s, 0.);\n", number(job, studio->ground),
             number(job, studio->floor), number(job, studio->distance_scale), number(job, studio->indoors),
             number(job, studio->transparent));
 
@@ -177,7 +177,7 @@ zs_status zs_export_shadertoy(zs_export_job *job, zs_error *error)
         write_parameter(job, &job->parameters.items[i]);
     fputs(job->parameters.count ? "\n" : "", job->stream);
     ZS_TRY(write_functions(job, error));
-    fprintf(job->stream, "\n#define ZS_ROLLED\n%s", zs_embedded_lighting);
+    fprintf(job->stream, "\n#define ZS_ROLLED\n#define zsClearance zsSolid\n%s", zs_embedded_lighting);
     write_stage(job, &stage);
     fputs(zs_embedded_shadertoy, job->stream);
     return ZS_OK;

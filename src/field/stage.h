@@ -25,6 +25,7 @@ typedef struct zs_studio {
     float ground, floor;
     float distance_scale;
     float indoors, transparent;
+    float grain;
 } zs_studio;
 
 typedef struct zs_stage {
@@ -32,6 +33,7 @@ typedef struct zs_stage {
     zs_studio studio; // its box, from `low` to `high`, is what cuts the solid
     float level;
     float steep_slope;       // of a lit picture's field: nearly the steepest in open space
+    bool like_distance;      // whether that field is a distance but for one factor, as far as samples tell
     zs_render_report report; // but for the device
 } zs_stage;
 

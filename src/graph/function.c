@@ -50,6 +50,18 @@ void zs_function_summarize(zs_function *function)
     function->finite = finite;
 }
 
+zs_function *zs_function_copy(const zs_function *function)
+{
+    zs_function *copy = zs_function_allocate(function->count, function->output_count, function->table);
+    if (!copy)
+        return NULL;
+    memcpy(copy->nodes, function->nodes, function->count * sizeof *copy->nodes);
+    memcpy(copy->lines, function->lines, function->count * sizeof *copy->lines);
+    memcpy(copy->outputs, function->outputs, function->output_count * sizeof *copy->outputs);
+    zs_function_summarize(copy);
+    return copy;
+}
+
 void zs_function_destroy(zs_function *function)
 {
     if (function)

@@ -48,6 +48,8 @@ typedef struct zs_function {
 // Room for `count` nodes, in one block. NULL when memory runs out.
 zs_function *zs_function_allocate(uint32_t count, uint32_t output_count, zs_table *table);
 
+zs_function *zs_function_copy(const zs_function *function);
+
 // Derives the counts and flags from the nodes.
 void zs_function_summarize(zs_function *function);
 

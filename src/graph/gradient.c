@@ -47,11 +47,11 @@ static zs_ref takes_first(zs_graph *graph, zs_op op, zs_ref a, zs_ref b, zs_ref 
     return op == ZS_OP_MIN || op == ZS_OP_LESSER ? EQ(a, result) : NOT(EQ(b, result));
 }
 
-// One derivative of an arithmetic node. The builder shares the factors among the three.
-static zs_ref slope_of(zs_graph *graph, zs_op op, const dual in[3], zs_ref result, int axis)
+// The builder shares the factors among a node's three derivatives.
+zs_ref zs_graph_node_slope(zs_graph *graph, zs_op op, const zs_ref operands[3], const zs_ref slopes[3],
+                           zs_ref result)
 {
-    zs_ref a = in[0].value, b = in[1].value;
-    zs_ref da = in[0].slope[axis], db = in[1].slope[axis], dc = in[2].slope[axis];
+    zs_ref a = operands[0], b = operands[1], da = slopes[0], db = slopes[1], dc = slopes[2];
     switch (op) {
     case ZS_OP_NEG: return NEG(da);
     case ZS_OP_ABS: return MUL(da, SELECT(LT(a, ZERO), NUMBER(-1), NUMBER(1)));
@@ -98,13 +98,15 @@ static bool passes_through(const zs_node *node)
 static dual differentiate(const zs_rewrite *rewrite, const zs_node *node, const dual in[3])
 {
     zs_graph *graph = rewrite->graph;
-    dual out = {.value = zs_rewrite_copy(rewrite, node, (zs_ref[]){in[0].value, in[1].value, in[2].value})};
+    const zs_ref operands[] = {in[0].value, in[1].value, in[2].value};
+    dual out = {.value = zs_rewrite_copy(rewrite, node, operands)};
     for (int axis = 0; axis < 3 && node->type == ZS_FLOAT; axis++) {
-        zs_ref second = node->op == ZS_OP_EXIT ? in[1].value : in[1].slope[axis];
+        const zs_ref slopes[] = {in[0].slope[axis], in[1].slope[axis], in[2].slope[axis]};
         if (passes_through(node))
-            out.slope[axis] = zs_graph_copy(graph, node, in[0].slope[axis], second, 0);
-        else if (in[0].slope[axis] != ZERO || second != ZERO || in[2].slope[axis] != ZERO)
-            out.slope[axis] = slope_of(graph, node->op, in, out.value, axis);
+            out.slope[axis] =
+                zs_graph_copy(graph, node, slopes[0], node->op == ZS_OP_EXIT ? operands[1] : slopes[1], 0);
+        else if (slopes[0] != ZERO || slopes[1] != ZERO || slopes[2] != ZERO)
+            out.slope[axis] = zs_graph_node_slope(graph, node->op, operands, slopes, out.value);
     }
     return out;
 }

@@ -56,6 +56,16 @@ static range bound_node(const zs_rewrite *rewrite, const zs_node *node, const ra
     return exactly(graph, node->type, zs_graph_copy(graph, node, 0, 0, 0));
 }
 
+zs_ref_range zs_graph_node_range(zs_graph *graph, const zs_node *node, const zs_ref_range operands[3])
+{
+    range in[3];
+    for (int k = 0; k < 3; k++)
+        in[k] = (range){operands[k].low, operands[k].high,
+                        node->flags & ZS_NODE_FINITE ? NEVER : operands[k].nan};
+    range out = bound_node(&(zs_rewrite){.graph = graph}, node, in);
+    return (zs_ref_range){out.low, out.high, out.nan};
+}
+
 static zs_ref is_tame(zs_graph *graph, zs_ref_range input)
 {
     return AND(LE(magnitude(graph, (range){input.low, input.high, input.nan}), NUMBER(ZS_TAME_INPUT)),

@@ -26,6 +26,11 @@ typedef struct zs_ref_range {
 void zs_graph_call_range(zs_graph *graph, const zs_function *function, const zs_ref_range *inputs,
                          zs_ref_range *outputs);
 
+// The rules for one arithmetic node alone, for a back end that strings them together itself.
+zs_ref_range zs_graph_node_range(zs_graph *graph, const zs_node *node, const zs_ref_range operands[3]);
+zs_ref zs_graph_node_slope(zs_graph *graph, zs_op op, const zs_ref operands[3], const zs_ref slopes[3],
+                           zs_ref result);
+
 // The function with its uniforms as constants, and all that they decide folded away.
 zs_status zs_function_bind(const zs_function *function, const uint32_t *uniforms, zs_function **bound,
                            zs_error *error);

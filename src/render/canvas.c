@@ -157,6 +157,19 @@ void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height
                    (size_t)width, (size_t)height, zs_float_bits(NAN));
 }
 
+bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_patch *patch, bool may_hit)
+{
+    const zs_render_options *options = canvas->scene->options;
+    if (!may_hit && options->mode != ZS_RENDER_LIT) {
+        zs_canvas_fill(canvas, patch->x, patch->y, patch->width, patch->height, false);
+        return false;
+    }
+    for (int y = patch->y; canvas->edges && y < patch->y + patch->height; y++)
+        if (memchr(canvas->edges + (size_t)y * (size_t)options->width + patch->x, 1, (size_t)patch->width))
+            return true;
+    return !canvas->edges;
+}
+
 ZS_VECTORIZED static void store_signs(char *restrict first, size_t row_words, int width, int height,
                                       const float *values, int pitch, uint32_t hit, uint32_t miss)
 {

@@ -2,7 +2,7 @@
 #ifndef ZS_RENDER_CANVAS_H
 #define ZS_RENDER_CANVAS_H
 
-#include "render/kernel.h"
+#include "render/scene.h"
 
 #define ZS_MAX_SAMPLES 16
 
@@ -30,6 +30,10 @@ void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const 
 
 // Stores a rectangle of a picture that is not lit: all misses, or for a mask all hits.
 void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height, bool hit);
+
+// Whether a tile takes part in the present pass. One that can only hold misses is filled in, unless it is
+// lit.
+bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_patch *patch, bool may_hit);
 
 // Stores a rectangle of a mask from the field's values, in rows `pitch` apart.
 void zs_canvas_store_signs(const zs_canvas *canvas, int x, int y, int width, int height, const float *values,

@@ -1,5 +1,6 @@
 #include "render/cells.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 
 typedef struct spans {
@@ -30,7 +31,8 @@ ZS_VECTORIZED static void enclose(const spans *in, float width, const zs_rays *r
     }
 }
 
-uint64_t zs_cells_boxes(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_boxes *boxes)
+// Returns the cells that begin before the rays end.
+static uint64_t find_boxes(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_boxes *boxes)
 {
     const int steps = (int)rays->steps, layer_size = cells->stacked ? 1 : 16,
               across = cells->stacked ? 0 : cells->side;
@@ -55,4 +57,37 @@ uint64_t zs_cells_boxes(const zs_cells *cells, const zs_rays *rays, const float 
     }
     enclose(&in, (float)cells->side - 2 * cells->inset, rays, boxes);
     return present == ZS_BATCH ? UINT64_MAX : (1ull << present) - 1;
+}
+
+zs_status zs_cells_bound(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_program *program,
+                         zs_worker *worker, zs_keep keep, zs_verdict *verdict, uint64_t *open,
+                         zs_error *error)
+{
+    zs_boxes boxes;
+    uint64_t present = find_boxes(cells, rays, depths, &boxes);
+    ZS_TRY(zs_program_bound(program, worker, &boxes, keep, verdict, error));
+    *open = present & ~verdict->outside;
+    return ZS_OK;
+}
+
+zs_status zs_cells_visit(zs_cells cells, const zs_rays *rays, const float *depths, zs_program *program,
+                         zs_worker *worker, zs_keep keep, zs_cell_visitor *visit, void *user, zs_error *error)
+{
+    zs_status status = ZS_OK;
+    for (bool go_on = true; go_on && cells.step < (int)rays->steps && status == ZS_OK;
+         cells.step += ZS_BATCH * cells.length) {
+        zs_verdict verdict;
+        uint64_t open;
+        ZS_TRY(zs_cells_bound(&cells, rays, depths, program, worker, keep, &verdict, &open, error));
+        for (; open && go_on && status == ZS_OK; open &= open - 1) {
+            zs_program *pruned = NULL;
+            status = zs_verdict_prune(&verdict, worker, open & -open, &pruned, error);
+            if (status == ZS_OK)
+                status =
+                    visit(user, pruned, cells.step + __builtin_ctzll(open) * cells.length, &go_on, error);
+            zs_program_release(pruned);
+        }
+        zs_verdict_release(&verdict, worker);
+    }
+    return status;
 }

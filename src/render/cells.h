@@ -15,7 +15,18 @@ typedef struct zs_cells {
     float inset;    // how far the rays keep from the pixels' edges
 } zs_cells;
 
-// Returns the cells that begin before the rays end. `depths` has an entry for each step, and four more.
-uint64_t zs_cells_boxes(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_boxes *boxes);
+// As zs_program_bound(), with `open` the cells in which a ray may hit. `depths` has an entry for each step,
+// and four more.
+zs_status zs_cells_bound(const zs_cells *cells, const zs_rays *rays, const float *depths, zs_program *program,
+                         zs_worker *worker, zs_keep keep, zs_verdict *verdict, uint64_t *open,
+                         zs_error *error);
+
+// `pruned` serves in the cell that begins at `step`.
+typedef zs_status zs_cell_visitor(void *user, zs_program *pruned, int step, bool *go_on, zs_error *error);
+
+// Visits the open ones of stacked cells, nearest first, until the rays end or the visitor has had enough.
+zs_status zs_cells_visit(zs_cells cells, const zs_rays *rays, const float *depths, zs_program *program,
+                         zs_worker *worker, zs_keep keep, zs_cell_visitor *visit, void *user,
+                         zs_error *error);
 
 #endif

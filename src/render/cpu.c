@@ -1,13 +1,14 @@
 // A pass on the CPU: each tile's rays are laid out, traced, shaded and stored.
 #include "base/error.h"
 #include "base/memory.h"
+#include "render/kernel.h"
 #include "render/passes.h"
 #include "render/tile.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { REGION = 4 * ZS_TILE, CLIFF_BATCH = 256 };
+enum { CLIFF_BATCH = 256 };
 
 typedef struct tile_scratch {
     zs_tile *tile;
@@ -16,10 +17,7 @@ typedef struct tile_scratch {
 
 struct zs_cpu_renderer {
     const zs_scene *scene;
-    float *depths;
-    zs_program *solid, *shade;
-    zs_program **regions; // the solid pruned to each square of tiles; NULL where it is empty
-    size_t regions_across, region_count, tiles_across, tile_count;
+    zs_program *shade;
     pthread_mutex_t cliff_lock;
     zs_program *cliff; // few fields need it
     tile_scratch *scratch;
@@ -29,74 +27,35 @@ struct zs_cpu_renderer {
     zs_tiles which;
 };
 
-zs_status zs_scene_solid(const zs_scene *scene, zs_program **solid, zs_error *error)
-{
-    zs_extent cut = {.level = scene->stage.level};
-    memcpy(cut.bounds.min, scene->stage.studio.low, sizeof cut.bounds.min);
-    memcpy(cut.bounds.max, scene->stage.studio.high, sizeof cut.bounds.max);
-    return zs_field_solid(scene->field, &cut, true, solid, error);
-}
-
-static zs_status prepare_part(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
-{
-    (void)thread;
-    zs_cpu_renderer *r = user;
-    if (index-- == 0)
-        return r->scene->options->mode == ZS_RENDER_LIT
-                   ? zs_kernel_program(r->scene, ZS_KERNEL_SHADE, &r->shade, error)
-                   : ZS_OK;
-    return zs_frustum_prune(&r->scene->stage.rays, r->depths, (int)(index % r->regions_across) * REGION,
-                            (int)(index / r->regions_across) * REGION, REGION, r->solid, worker,
-                            &r->regions[index], error);
-}
-
-static size_t squares_along(int pixels, int side)
-{
-    return (size_t)((pixels + side - 1) / side);
-}
-
 zs_status zs_cpu_renderer_create(const zs_scene *scene, zs_cpu_renderer **renderer, zs_error *error)
 {
-    const zs_render_options *options = scene->options;
-    zs_context *context = scene->field->context;
     zs_cpu_renderer *r = *renderer = malloc(sizeof *r);
     if (!r)
         return zs_fail_memory(error);
     *r = (zs_cpu_renderer){.scene = scene,
                            .cliff_lock = PTHREAD_MUTEX_INITIALIZER,
-                           .thread_count = zs_pool_size(zs_context_pool(context)),
-                           .regions_across = squares_along(options->width, REGION),
-                           .tiles_across = squares_along(options->width, ZS_TILE)};
-    r->region_count = r->regions_across * squares_along(options->height, REGION);
-    r->tile_count = r->tiles_across * squares_along(options->height, ZS_TILE);
-    size_t depth_count = (size_t)scene->stage.rays.steps + 1 + ZS_COLUMN;
-    r->depths = calloc(depth_count, sizeof *r->depths);
-    r->regions = calloc(r->region_count, sizeof(zs_program *));
+                           .thread_count = zs_pool_size(zs_context_pool(scene->field->context))};
     r->scratch = calloc((size_t)r->thread_count, sizeof *r->scratch);
-    if (!r->depths || !r->regions || !r->scratch)
+    if (!r->scratch)
         return zs_fail_memory(error);
-    for (size_t step = 0; step < depth_count; step++)
-        r->depths[step] = zs_rays_depth(&scene->stage.rays, (double)step);
-    ZS_TRY(zs_scene_solid(scene, &r->solid, error));
-    return zs_context_run(context, NULL, 1 + r->region_count, prepare_part, r, error);
+    return scene->options->mode == ZS_RENDER_LIT ? zs_kernel_program(scene, ZS_KERNEL_SHADE, &r->shade, error)
+                                                 : ZS_OK;
 }
 
 void zs_cpu_renderer_destroy(zs_cpu_renderer *r)
 {
     if (!r)
         return;
-    for (size_t i = 0; r->regions && i < r->region_count; i++)
-        zs_program_release(r->regions[i]);
     for (int i = 0; r->scratch && i < r->thread_count; i++) {
         free(r->scratch[i].tile);
         free(r->scratch[i].rows);
     }
-    zs_program_release(r->solid);
+
     zs_program_release(r->shade);
     zs_program_release(r->cliff);
-    free(r->regions);
+
     free(r->scratch);
-    free(r->depths);
+
     free(r);
 }
 
@@ -156,14 +115,6 @@ static void visit_edges(const zs_canvas *canvas, zs_tile *tile, int width, int h
     }
 }
 
-static bool has_edges(const zs_canvas *canvas, int x, int y, int width, int height)
-{
-    for (int row = y; row < y + height; row++)
-        if (memchr(canvas->edges + (size_t)row * (size_t)canvas->scene->options->width + x, 1, (size_t)width))
-            return true;
-    return false;
-}
-
 static zs_status mend_cliffs(zs_cpu_renderer *r, zs_tile *tile, zs_worker *worker, zs_error *error)
 {
     pthread_mutex_lock(&r->cliff_lock);
@@ -211,7 +162,7 @@ static zs_status prepare_scratch(const zs_cpu_renderer *r, tile_scratch *scratch
     if (!tile)
         return zs_fail_memory(error);
     tile->rays = &r->scene->stage.rays;
-    tile->depths = r->depths;
+    tile->depths = r->scene->depths;
     tile->wants_depth = options->mode != ZS_RENDER_MASK;
     tile->wants_gradient = options->mode == ZS_RENDER_LIT || options->mode == ZS_RENDER_NORMALS;
     return ZS_OK;
@@ -224,21 +175,18 @@ static zs_status render_tile(void *user, size_t index, int thread, zs_worker *wo
     if (r->which != ZS_TILES_ALL &&
         (index % ZS_TILES_PER_TRIAL == ZS_TILES_PER_TRIAL / 2) != (r->which == ZS_TILES_TRIAL))
         return ZS_OK;
-    const int x = (int)(index % r->tiles_across) * ZS_TILE, y = (int)(index / r->tiles_across) * ZS_TILE;
-    const int width = ZS_MIN(ZS_TILE, r->scene->options->width - x),
-              height = ZS_MIN(ZS_TILE, r->scene->options->height - y);
-    zs_program *solid = r->regions[(size_t)(y / REGION) * r->regions_across + (size_t)(x / REGION)];
-    if (!solid && !r->shade)
-        zs_canvas_fill(canvas, x, y, width, height, false);
-    if ((!solid && !r->shade) || (canvas->edges && !has_edges(canvas, x, y, width, height)))
+    const zs_patch patch = zs_scene_patch(r->scene, index);
+    const int width = patch.width, height = patch.height;
+    zs_program *solid = patch.solid;
+    if (!zs_canvas_needs_rays(canvas, &patch, solid != NULL))
         return ZS_OK;
 
     tile_scratch *scratch = &r->scratch[thread];
     if (!scratch->tile)
         ZS_TRY(prepare_scratch(r, scratch, error));
     zs_tile *tile = scratch->tile;
-    tile->x = x;
-    tile->y = y;
+    tile->x = patch.x;
+    tile->y = patch.y;
     tile->inset = canvas->edges ? 0 : 0.5f;
     if (canvas->edges)
         visit_edges(canvas, tile, width, height, NULL);
@@ -275,6 +223,6 @@ zs_status zs_pass_on_cpu(zs_cpu_renderer *renderer, const zs_canvas *canvas, zs_
 {
     renderer->canvas = canvas;
     renderer->which = which;
-    return zs_context_run(renderer->scene->field->context, stage, renderer->tile_count, render_tile, renderer,
-                          error);
+    return zs_context_run(renderer->scene->field->context, stage, renderer->scene->tile_count, render_tile,
+                          renderer, error);
 }

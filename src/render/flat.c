@@ -35,19 +35,8 @@ static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_progr
 {
     (void)thread;
     const flat *f = user;
-    _Alignas(64) float points[3][LEAF][LEAF], values[LEAF * LEAF], along[2][LEAF];
-    for (int axis = 0; axis < 2; axis++)
-        for (int i = 0; i < LEAF; i++)
-            along[axis][i] = zs_lattice_coordinate(&f->lattice, axis,
-                                                   ZS_MIN(cell.origin[axis] + i, f->lattice.size[axis]));
-    for (int y = 0; y < LEAF; y++)
-        for (int x = 0; x < LEAF; x++) {
-            points[0][y][x] = along[0][x];
-            points[1][y][x] = along[1][y];
-            points[2][y][x] = (float)f->lattice.origin[2];
-        }
-    ZS_TRY(zs_program_run(program, worker, (const float *[]){points[0][0], points[1][0], points[2][0]},
-                          (float *[]){values}, ZS_COUNT(values), error));
+    float values[LEAF * LEAF];
+    ZS_TRY(zs_cell_sample(&f->lattice, cell, program, worker, values, error));
     zs_canvas_store_signs(f->canvas, cell.origin[0], cell.origin[1],
                           ZS_MIN(LEAF, f->lattice.size[0] - cell.origin[0]),
                           ZS_MIN(LEAF, f->lattice.size[1] - cell.origin[1]), values, LEAF);
@@ -63,15 +52,13 @@ zs_status zs_pass_flat_mask(const zs_canvas *canvas, const char *stage, zs_error
                           rays->origin[1] + rays->origin_v[1] / 2.0, scene->stage.studio.center[2]},
                .step = {rays->origin_u[0], rays->origin_v[1], 0},
                .size = {scene->options->width, scene->options->height, 0}}};
-    zs_walk walk = {.lattice = f.lattice,
+    zs_walk walk = {.program = scene->solid,
+                    .lattice = f.lattice,
                     .keep = ZS_KEEP_SIGN,
                     .leaf_size = LEAF,
                     .stage = stage,
                     .user = &f,
                     .choose = fill_decided,
                     .leaf = sample_leaf};
-    ZS_TRY(zs_scene_solid(scene, &walk.program, error));
-    zs_status status = zs_region_walk(scene->field->context, &walk, error);
-    zs_program_release(walk.program);
-    return status;
+    return zs_region_walk(scene->field->context, &walk, error);
 }

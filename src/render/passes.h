@@ -22,7 +22,4 @@ zs_status zs_pass_on_gpu(zs_gpu *gpu, const zs_canvas *canvas, const char *stage
 // The front mask of a field that ignores z, which needs no rays.
 zs_status zs_pass_flat_mask(const zs_canvas *canvas, const char *stage, zs_error *error);
 
-// The scene's solid, cut by its box.
-zs_status zs_scene_solid(const zs_scene *scene, zs_program **solid, zs_error *error);
-
 #endif

@@ -3,10 +3,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/vector.h"
+#include "render/gpu_shader.h"
 #include "render/passes.h"
-
-// A GPU kernel holds the field this many times over: values, bounds, gradient and lighting.
-enum { FIELD_COPIES = 14 };
 
 static const char first_stage[] = "rendering", second_stage[] = "smoothing edges";
 
@@ -56,17 +54,17 @@ zs_status zs_render_validate(const zs_render_options *options, zs_error *error)
 }
 
 // Ends with `*gpu` set if the GPU made the pass.
-static zs_status first_pass(const zs_canvas *canvas, zs_cpu_renderer **cpu, zs_gpu **gpu, zs_error *error)
+static zs_status first_pass(zs_scene *scene, const zs_canvas *canvas, zs_cpu_renderer **cpu, zs_gpu **gpu,
+                            zs_error *error)
 {
-    const zs_scene *scene = canvas->scene;
     zs_context *context = scene->field->context;
-    size_t operations = FIELD_COPIES * zs_field_operation_count(scene->field);
+    size_t operations = zs_gpu_shader_operations(scene);
     ZS_TRY(zs_context_choose_gpu(context, 0, operations, gpu, error));
+    if (!*gpu && zs_scene_is_flat_mask(scene))
+        return zs_pass_flat_mask(canvas, first_stage, error);
+    ZS_TRY(zs_scene_prepare_rays(scene, error));
     if (*gpu)
         return zs_pass_on_gpu(*gpu, canvas, first_stage, error);
-    if (scene->options->mode == ZS_RENDER_MASK && scene->options->camera.view == ZS_VIEW_FRONT &&
-        zs_field_is_2d(scene->field))
-        return zs_pass_flat_mask(canvas, first_stage, error);
 
     ZS_TRY(zs_cpu_renderer_create(scene, cpu, error));
     double start = zs_thread_seconds();
@@ -81,9 +79,9 @@ static zs_status first_pass(const zs_canvas *canvas, zs_cpu_renderer **cpu, zs_g
 static zs_status render(const zs_field *field, const zs_render_options *options, zs_canvas canvas,
                         zs_render_report *report, zs_error *error)
 {
-    zs_scene scene = {.field = field, .options = options};
+    zs_scene scene;
     ZS_TRY(zs_render_validate(options, error));
-    ZS_TRY(zs_stage_set(field, options, &scene.stage, error));
+    ZS_TRY(zs_scene_init(&scene, field, options, error));
     canvas.scene = &scene;
     canvas.depth = options->mode == ZS_RENDER_DEPTH     ? canvas.floats
                    : options->mode == ZS_RENDER_NORMALS ? options->depth
@@ -99,7 +97,7 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
     zs_gpu *gpu = NULL;
     uint8_t *edges = NULL;
     zs_canvas_begin_pass(&canvas, 1, NULL);
-    zs_status status = first_pass(&canvas, &cpu, &gpu, error);
+    zs_status status = first_pass(&scene, &canvas, &cpu, &gpu, error);
     if (status == ZS_OK && options->mode == ZS_RENDER_LIT && options->samples > 1)
         status = zs_canvas_find_edges(&canvas, &edges, error);
     if (status == ZS_OK && edges) {
@@ -113,6 +111,7 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
         *report = scene.stage.report;
         report->device = gpu ? ZS_DEVICE_GPU : ZS_DEVICE_CPU;
     }
+    zs_scene_free(&scene);
     return status;
 }
 

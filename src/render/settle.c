@@ -1,5 +1,5 @@
-// From two samples that straddle the surface to a depth and a gradient. shaders/render.comp does the same on
-// the GPU, where the program is not pruned.
+// From two samples that straddle the surface to a depth and a gradient. shaders/gpu.comp does the same on
+// the GPU.
 #include "base/error.h"
 #include "base/memory.h"
 #include "render/cells.h"

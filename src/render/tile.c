@@ -53,10 +53,8 @@ ZS_VECTORIZED static void place_samples(const zs_tile *tile, const float *restri
 {
     const zs_rays rays = *tile->rays;
     for (size_t n = 0; n < out->count; n++) {
-        const float *restrict u = tile->u + (size_t)out->packets[n] * ZS_PACKET, *restrict v =
-                                                                                     tile->v +
-                                                                                     (size_t)out->packets[n] *
-                                                                                         ZS_PACKET;
+        const size_t first = (size_t)out->packets[n] * ZS_PACKET;
+        const float *restrict u = tile->u + first, *restrict v = tile->v + first;
         for (int axis = 0; axis < 3; axis++) {
             float *restrict points = out->points[axis] + n * SAMPLES * ZS_PACKET;
 #pragma GCC unroll 1
@@ -211,18 +209,6 @@ static zs_status sample_layer(tracer *t, zs_program *program, int block, uint32_
     return ZS_OK;
 }
 
-// Bounds the cells, and returns in `open` those in which a ray may hit.
-static zs_status bound_cells(const zs_cells *cells, const zs_rays *rays, const float *depths,
-                             zs_program *program, zs_worker *worker, zs_keep keep, zs_verdict *verdict,
-                             uint64_t *open, zs_error *error)
-{
-    zs_boxes boxes;
-    uint64_t present = zs_cells_boxes(cells, rays, depths, &boxes);
-    ZS_TRY(zs_program_bound(program, worker, &boxes, keep, verdict, error));
-    *open = present & ~verdict->outside;
-    return ZS_OK;
-}
-
 static zs_status trace_block(tracer *t, zs_program *program, int block, int step, zs_error *error)
 {
     const zs_tile *tile = t->tile;
@@ -230,22 +216,31 @@ static zs_status trace_block(tracer *t, zs_program *program, int block, int step
         tile->x + block % 4 * 16, tile->y + block / 4 * 16, step, ZS_COLUMN, ZS_COLUMN, false, tile->inset};
     zs_verdict verdict;
     uint64_t open;
-    ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_NOTHING, &verdict, &open,
-                       error));
+    ZS_TRY(zs_cells_bound(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_NOTHING, &verdict,
+                          &open, error));
     for (; open; open >>= 16, step += ZS_COLUMN)
         if (open & t->busy_columns[block])
             ZS_TRY(sample_layer(t, program, block, (uint32_t)open & t->busy_columns[block], step, error));
     return ZS_OK;
 }
 
-static zs_status trace_cube(tracer *t, zs_program *program, int step, zs_error *error)
+static bool is_busy(const tracer *t)
 {
+    uint32_t busy = 0;
+    for (size_t block = 0; block < ZS_COUNT(t->busy_columns); block++)
+        busy |= t->busy_columns[block];
+    return busy;
+}
+
+static zs_status trace_cube(void *user, zs_program *program, int step, bool *go_on, zs_error *error)
+{
+    tracer *t = user;
     zs_tile *tile = t->tile;
     zs_cells cells = {tile->x, tile->y, step, 16, 16, false, tile->inset};
     zs_verdict verdict;
     uint64_t open;
-    ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_SIGN, &verdict, &open,
-                       error));
+    ZS_TRY(zs_cells_bound(&cells, tile->rays, tile->depths, program, t->worker, ZS_KEEP_SIGN, &verdict, &open,
+                          error));
     zs_status status = ZS_OK;
     for (; open && status == ZS_OK; open &= open - 1) {
         int cell = __builtin_ctzll(open);
@@ -263,15 +258,8 @@ static zs_status trace_cube(tracer *t, zs_program *program, int step, zs_error *
         zs_program_release(pruned);
     }
     zs_verdict_release(&verdict, t->worker);
+    *go_on = is_busy(t);
     return status == ZS_OK ? zs_tile_settle(tile, 0, program, t->worker, error) : status;
-}
-
-static bool is_busy(const tracer *t)
-{
-    uint32_t busy = 0;
-    for (size_t block = 0; block < ZS_COUNT(t->busy_columns); block++)
-        busy |= t->busy_columns[block];
-    return busy;
 }
 
 zs_status zs_tile_trace(zs_tile *tile, zs_program *solid, zs_worker *worker, zs_error *error)
@@ -280,36 +268,7 @@ zs_status zs_tile_trace(zs_tile *tile, zs_program *solid, zs_worker *worker, zs_
     for (int block = 0; block < 16; block++)
         t.busy_columns[block] = (uint16_t)busy_among(tile, block, UINT16_MAX);
     tile->pending_count = tile->cliff_count = 0;
-    zs_status status = ZS_OK;
-    for (int step = 0; step < (int)tile->rays->steps && is_busy(&t) && status == ZS_OK;
-         step += ZS_BATCH * ZS_TILE) {
-        zs_cells cells = {tile->x, tile->y, step, ZS_TILE, ZS_TILE, true, tile->inset};
-        zs_verdict verdict;
-        uint64_t open;
-        ZS_TRY(bound_cells(&cells, tile->rays, tile->depths, solid, worker, ZS_KEEP_SIGN, &verdict, &open,
-                           error));
-        for (; open && is_busy(&t) && status == ZS_OK; open &= open - 1) {
-            zs_program *pruned = NULL;
-            status = zs_verdict_prune(&verdict, worker, open & -open, &pruned, error);
-            if (status == ZS_OK)
-                status = trace_cube(&t, pruned, step + __builtin_ctzll(open) * ZS_TILE, error);
-            zs_program_release(pruned);
-        }
-        zs_verdict_release(&verdict, worker);
-    }
-    return status;
-}
-
-zs_status zs_frustum_prune(const zs_rays *rays, const float *depths, int x, int y, int side,
-                           zs_program *solid, zs_worker *worker, zs_program **pruned, zs_error *error)
-{
-    zs_cells cells = {x, y, 0, side, (int)rays->steps / ZS_BATCH + 1, true, 0};
-    zs_verdict verdict;
-    uint64_t open;
-    ZS_TRY(bound_cells(&cells, rays, depths, solid, worker, ZS_KEEP_SIGN, &verdict, &open, error));
-    // The cleared cells count too, since the program must stay positive in them.
-    *pruned = NULL;
-    zs_status status = open ? zs_verdict_prune(&verdict, worker, UINT64_MAX, pruned, error) : ZS_OK;
-    zs_verdict_release(&verdict, worker);
-    return status;
+    zs_cells cubes = {tile->x, tile->y, 0, ZS_TILE, ZS_TILE, true, tile->inset};
+    return zs_cells_visit(cubes, tile->rays, tile->depths, solid, worker, ZS_KEEP_SIGN, trace_cube, &t,
+                          error);
 }

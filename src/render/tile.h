@@ -5,11 +5,10 @@
 #ifndef ZS_RENDER_TILE_H
 #define ZS_RENDER_TILE_H
 
-#include "field/stage.h"
+#include "render/scene.h"
 
 enum {
-    ZS_TILE = 64,   // pixels along a side
-    ZS_COLUMN = 4,  // the same for the smallest cells, which also have this many steps in depth
+    ZS_COLUMN = 4,  // pixels along a side of the smallest cells, which also have this many steps in depth
     ZS_PACKET = 16, // rays that are sampled together
     ZS_COLUMNS = ZS_TILE / ZS_COLUMN,
 };
@@ -41,10 +40,6 @@ typedef struct zs_tile {
 
 // For up to `samples` rays a pixel. NULL when memory runs out; released with free().
 zs_tile *zs_tile_create(int samples);
-
-// The program pruned to a square of `side` pixels, or NULL where intervals show that no ray there can hit.
-zs_status zs_frustum_prune(const zs_rays *rays, const float *depths, int x, int y, int side,
-                           zs_program *solid, zs_worker *worker, zs_program **pruned, zs_error *error);
 
 zs_status zs_tile_trace(zs_tile *tile, zs_program *solid, zs_worker *worker, zs_error *error);
 

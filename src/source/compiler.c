@@ -16,7 +16,7 @@ static void start(void)
 
 // Symbolic code goes to no driver. With no client's rules it keeps its loose uniforms, and may be GLSL 1.30,
 // whose built-ins glslang sets up in a tenth of the time that 4.50 takes.
-static glslang_input_t describe(const char *text, zs_stage stage)
+static glslang_input_t describe(const char *text, zs_glsl_stage stage)
 {
     bool compute = stage != ZS_STAGE_SYMBOLIC;
     int rules =
@@ -57,7 +57,7 @@ static zs_status generate(glslang_shader_t *shader, glslang_program_t *program, 
     return ZS_OK;
 }
 
-zs_status zs_glsl_compile(const char *text, zs_stage stage, zs_spirv *spirv, zs_error *error)
+zs_status zs_glsl_compile(const char *text, zs_glsl_stage stage, zs_spirv *spirv, zs_error *error)
 {
     pthread_once(&started, start);
     glslang_input_t input = describe(text, stage);

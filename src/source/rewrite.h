@@ -22,7 +22,7 @@ static inline const char *zs_own_name(const char *name)
 #define ZS_EXPRESSION_NAME "zs_expression"
 
 typedef struct zs_dialect {
-    zs_stage stage;
+    zs_glsl_stage stage;
     zs_compute_frame frame;
     bool is_color; // of the expression, if the unit has one
 } zs_dialect;

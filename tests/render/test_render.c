@@ -92,6 +92,62 @@ static void a_wall_thinner_than_a_step_has_no_holes(void **state)
         assert_near(depths[pixel], 0.3 * pixel_center(pixel).x + 0.17 * pixel_center(pixel).y, 3e-4);
 }
 
+// Too large to be compiled for a GPU, which interprets pruned tapes instead.
+static void a_large_union_is_pruned_rightly(void **state)
+{
+    zs_error error;
+    zs_field *field = NULL;
+    static const char balls[] =
+        "float map(vec3 p) { float d = 9.; for (int i = 0; i < 600; i++) {\n"
+        "vec3 q = p - vec3(vec2(i % 30, i / 30) * .1 - vec2(1.45, .95), float(i) * .001);\n"
+        "d = min(d, (i % 2 == 0 && q.z > 9. ? 1. : length(q)) - .04); } return d; }";
+    zs_render_options options = small(ZS_RENDER_NORMALS, ZS_VIEW_FRONT);
+    options.depth = depths;
+    assert_ok(zs_field_compile(*state, "balls.glsl", balls, sizeof balls - 1, NULL, &field, &error));
+    assert_ok(zs_field_set_bounds(field, &bounds, &error));
+    assert_ok(zs_render_floats(field, &options, floats, NULL, &error));
+    zs_field_destroy(field);
+    for (int pixel = 0; pixel < PIXELS; pixel++) {
+        int column = pixel % WIDTH, row = HEIGHT - 1 - pixel / WIDTH, ball = column / 5 + row / 5 * 30;
+        double x = (column % 5 - 2) * 0.02, y = (row % 5 - 2) * 0.02, square = 0.0016 - x * x - y * y;
+        if (square > 1e-4) {
+            assert_near(depths[pixel], ball * 0.001 + sqrt(square), 1e-4);
+            assert_near(floats[3 * pixel], x / 0.04, 0.01);
+        }
+        assert_true(square > -1e-4 || isnan(depths[pixel]));
+    }
+}
+
+// Its zeros above the ball are no solid, and its slope is uneven, so the light cannot march it.
+static void shadows_come_from_the_solid_alone(void **state)
+{
+    static uint8_t plain[PIXELS][4];
+    zs_extent extent = {.bounds = {{-1.2f, -1, -1.2f}, {1.2f, 1.5f, 1.2f}}, .floor = -1};
+    zs_render_options options = small(ZS_RENDER_LIT, ZS_VIEW_ORBIT);
+    options.extent = &extent;
+    draw(*state, "length(p) - 1.", NULL, &options);
+    memcpy(plain, rgba, sizeof plain);
+    draw(*state, "min(dot(p, p) - 1., max(p.y - 1.3, 1.3 - p.y) * .01)", NULL, &options);
+    int differing = 0;
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        differing += abs(plain[pixel][0] - rgba[pixel][0]) > 30;
+    assert_in_range(differing, 0, PIXELS / 100);
+}
+
+static void an_endless_loop_is_an_error(void **state)
+{
+    zs_error error;
+    zs_field *field = NULL;
+    static const char text[] =
+        "float map(vec3 p) {\nwhile (p.x > 1.49 && p.y > .95) p.z = sin(p.z);\nreturn p.z; }";
+    zs_render_options options = small(ZS_RENDER_DEPTH, ZS_VIEW_FRONT);
+    options.extent = &(zs_extent){.bounds = {{-1.5f, -1, -1}, {1.51f, 1, 1}}, .kind = ZS_BOUNDS_GIVEN};
+    assert_ok(zs_field_compile(*state, "loop.glsl", text, sizeof text - 1, NULL, &field, &error));
+    assert_int_not_equal(zs_render_floats(field, &options, floats, NULL, &error), ZS_OK);
+    assert_contains(error.message, "loop.glsl:2");
+    zs_field_destroy(field);
+}
+
 static void the_bounds_cap_the_solid(void **state)
 {
     draw_front(*state, "p.y");
@@ -219,6 +275,9 @@ int main(void)
     const struct CMUnitTest on_each[] = {cmocka_unit_test(any_field_gives_the_same_ball),
                                          cmocka_unit_test(a_wall_with_a_jump_behind_it_is_flat),
                                          cmocka_unit_test(a_wall_thinner_than_a_step_has_no_holes),
+                                         cmocka_unit_test(a_large_union_is_pruned_rightly),
+                                         cmocka_unit_test(shadows_come_from_the_solid_alone),
+                                         cmocka_unit_test(an_endless_loop_is_an_error),
                                          cmocka_unit_test(the_bounds_cap_the_solid),
                                          cmocka_unit_test(masks_sample_pixel_centres),
                                          cmocka_unit_test(each_view_looks_along_its_axis),

@@ -1,0 +1,53 @@
+// What every pass of a picture starts from.
+#ifndef ZS_RENDER_SCENE_H
+#define ZS_RENDER_SCENE_H
+
+#include "field/stage.h"
+#include "render/clearance.h"
+
+enum { ZS_TILE = 64 }; // pixels along a side
+
+typedef struct zs_scene {
+    const zs_field *field;
+    const zs_render_options *options;
+    zs_stage stage;
+    zs_program *solid; // cut by the stage's box
+    size_t tile_count;
+
+    // After zs_scene_prepare_rays():
+    float *depths;        // at each step, and at four more
+    zs_program **regions; // the solid pruned to each square of 4 by 4 tiles; NULL where it is empty
+    size_t region_count;
+    zs_clearance clearance; // with no words where the light marches the field itself
+} zs_scene;
+
+// On failure there is nothing to free.
+zs_status zs_scene_init(zs_scene *scene, const zs_field *field, const zs_render_options *options,
+                        zs_error *error);
+zs_status zs_scene_prepare_rays(zs_scene *scene, zs_error *error);
+void zs_scene_free(zs_scene *scene);
+
+bool zs_scene_is_flat_mask(const zs_scene *scene);
+
+// A tile, cut short at the picture's edge, with its region's program.
+typedef struct zs_patch {
+    int x, y, width, height;
+    zs_program *solid;
+} zs_patch;
+
+zs_patch zs_scene_patch(const zs_scene *scene, size_t tile);
+
+// All floats, in the order in which the kernels of shaders/ read them.
+typedef struct zs_settings {
+    zs_rays rays;
+    zs_studio studio;
+    float size[2];
+    zs_grid grid;
+    float level;
+} zs_settings;
+
+#define ZS_SETTING(member) ((uint32_t)(offsetof(zs_settings, member) / sizeof(float)))
+
+zs_settings zs_scene_settings(const zs_scene *scene);
+
+#endif
