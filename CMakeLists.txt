@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(zeroset VERSION 0.1.0 LANGUAGES C CXX) # C++ only links glslang's runtime
+project(zeroset VERSION 0.1.0 LANGUAGES C CXX) # C++ for glslang's runtime and its exceptions
 
 option(ZEROSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ZEROSET_WERROR "Treat warnings as errors" OFF)

@@ -1,6 +1,7 @@
 #include "source/compiler.h"
 
 #include "base/error.h"
+#include "source/guard.h"
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
@@ -37,34 +38,44 @@ static glslang_input_t describe(const char *text, zs_glsl_stage stage)
     };
 }
 
-static zs_status generate(glslang_shader_t *shader, glslang_program_t *program, const glslang_input_t *input,
-                          bool lines, zs_spirv *spirv, zs_error *error)
-{
-    if (!glslang_shader_preprocess(shader, input) || !glslang_shader_parse(shader, input))
-        return zs_fail(error, ZS_BAD_INPUT, "%s", glslang_shader_get_info_log(shader));
-    glslang_program_add_shader(program, shader);
-    if (!glslang_program_link(program, (int)input->messages))
-        return zs_fail(error, ZS_BAD_INPUT, "%s", glslang_program_get_info_log(program));
+typedef struct job {
+    glslang_input_t input;
+    glslang_shader_t *shader;
+    glslang_program_t *program;
+    bool lines;
+    zs_spirv *spirv;
+    zs_error *error;
+} job;
 
-    glslang_spv_options_t options = {.generate_debug_info = lines, .disable_optimizer = true};
-    glslang_program_SPIRV_generate_with_options(program, input->stage, &options);
-    size_t count = glslang_program_SPIRV_get_size(program);
+static zs_status generate(void *user)
+{
+    job *j = user;
+    pthread_once(&started, start);
+    j->shader = glslang_shader_create(&j->input);
+    j->program = glslang_program_create();
+    if (!glslang_shader_preprocess(j->shader, &j->input) || !glslang_shader_parse(j->shader, &j->input))
+        return zs_fail(j->error, ZS_BAD_INPUT, "%s", glslang_shader_get_info_log(j->shader));
+    glslang_program_add_shader(j->program, j->shader);
+    if (!glslang_program_link(j->program, (int)j->input.messages))
+        return zs_fail(j->error, ZS_BAD_INPUT, "%s", glslang_program_get_info_log(j->program));
+
+    glslang_spv_options_t options = {.generate_debug_info = j->lines, .disable_optimizer = true};
+    glslang_program_SPIRV_generate_with_options(j->program, j->input.stage, &options);
+    size_t count = glslang_program_SPIRV_get_size(j->program);
     uint32_t *words = malloc(count * sizeof *words);
     if (!words)
-        return zs_fail_memory(error);
-    glslang_program_SPIRV_get(program, words);
-    *spirv = (zs_spirv){words, count};
+        return ZS_NO_MEMORY;
+    glslang_program_SPIRV_get(j->program, words);
+    *j->spirv = (zs_spirv){words, count};
     return ZS_OK;
 }
 
 zs_status zs_glsl_compile(const char *text, zs_glsl_stage stage, zs_spirv *spirv, zs_error *error)
 {
-    pthread_once(&started, start);
-    glslang_input_t input = describe(text, stage);
-    glslang_shader_t *shader = glslang_shader_create(&input);
-    glslang_program_t *program = glslang_program_create();
-    zs_status status = generate(shader, program, &input, stage != ZS_STAGE_COMPUTE, spirv, error);
-    glslang_program_delete(program);
-    glslang_shader_delete(shader);
-    return status;
+    job j = {
+        .input = describe(text, stage), .lines = stage != ZS_STAGE_COMPUTE, .spirv = spirv, .error = error};
+    zs_status status = zs_guard(generate, &j);
+    glslang_program_delete(j.program);
+    glslang_shader_delete(j.shader);
+    return status == ZS_NO_MEMORY ? zs_fail_memory(error) : status;
 }

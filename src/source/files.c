@@ -158,15 +158,14 @@ zs_status zs_files_include(zs_files *files, uint32_t line, const char *name, con
                            zs_error *error)
 {
     const char *path = keep(files, search(files, zs_files_find(files, line), name));
-    if (!path)
-        return zs_fail_at(files, line, error, "cannot find \"%s\" to include", name);
     bool allowed = false;
-    for (size_t i = 0; i < files->folders.count; i++)
+    for (size_t i = 0; path && i < files->folders.count; i++)
         allowed |= files->folders.items[i] && zs_path_is_within(path, files->folders.items[i]);
+    // One message for both causes, so that a stranger's source cannot learn which files exist.
     if (!allowed)
         return zs_fail_at(
             files, line, error,
-            "\"%s\" lies outside the source's folder; add a folder that holds it with --include", name);
+            "cannot find \"%s\" to include; a file outside the source's folder needs --include FOLDER", name);
     for (size_t i = 0; i < files->all.count; i++) {
         *file = files->all.items[i];
         if ((*file)->path && !strcmp((*file)->path, path))

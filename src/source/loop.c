@@ -266,11 +266,20 @@ static void find_and_close(const loop *l, rolled_loop *r)
     zs_state_release(machine, r->back);
 }
 
+// An inner loop starts from the roles that it had in the last round of the outer one's fixpoint. Otherwise
+// the rounds would multiply with each level.
 static void roll(const loop *l)
 {
     size_t count = l->entry->cells.count;
+    zs_loop_memory *memory = &l->machine->loops[l->header];
+    l->machine->nest += l->machine->open_loops == 0;
+    if (memory->nest != l->machine->nest || memory->cell_count != count) {
+        free(memory->roles);
+        memory->roles = calloc(count, 1);
+    }
+    *memory = (zs_loop_memory){true, memory->roles, count, l->machine->nest};
     rolled_loop r = {
-        .roles = calloc(count, 1),
+        .roles = memory->roles,
         .variables = calloc(2 * count + 1, sizeof(zs_ref)),
         .values = calloc(2 * count + 1, sizeof(zs_ref)),
     };
@@ -278,7 +287,6 @@ static void roll(const loop *l)
         find_and_close(l, &r);
     else
         zs_machine_stop(l->machine, ZS_NO_MEMORY);
-    free(r.roles);
     free(r.variables);
     free(r.values);
 }
@@ -297,8 +305,7 @@ void zs_machine_loop(zs_machine *machine, uint32_t header)
     uint32_t line = machine->host.lines && block->loop_line ? block->loop_line : machine->graph->line;
     machine->returned = NULL;
     machine->depth++;
-    if (block->dont_unroll || machine->rolled[header] || !unroll(&l)) {
-        machine->rolled[header] = true;
+    if (block->dont_unroll || machine->loops[header].rolled || !unroll(&l)) {
         machine->graph->line = line;
         roll(&l);
     }

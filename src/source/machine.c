@@ -284,7 +284,7 @@ void zs_machine_resume(zs_machine *machine, const zs_ref *globals)
     machine->first_node = machine->graph->count;
     for (size_t i = 0; i < module->blocks.count; i++) {
         machine->waiting[i] = NULL;
-        machine->rolled[i] = false;
+        machine->loops[i].rolled = false;
     }
     for (zs_state *state = machine->owned; state; state = state->next_owned) {
         state->next = NULL;
@@ -306,10 +306,10 @@ void zs_machine_start(zs_machine *machine, const zs_module *module, zs_graph *gr
         .graph = graph,
         .host = host,
         .waiting = calloc(module->blocks.count + 1, sizeof(zs_state *)),
-        .rolled = calloc(module->blocks.count + 1, sizeof(bool)),
+        .loops = calloc(module->blocks.count + 1, sizeof(zs_loop_memory)),
         .values = calloc(module->value_count + 1, sizeof(zs_ref)),
     };
-    if (!machine->waiting || !machine->rolled || !machine->values || !ZS_RESERVE(machine->paths, 1)) {
+    if (!machine->waiting || !machine->loops || !machine->values || !ZS_RESERVE(machine->paths, 1)) {
         machine->status = ZS_NO_MEMORY;
         return;
     }
@@ -328,7 +328,9 @@ void zs_machine_free(zs_machine *machine)
         free(state);
     }
     free(machine->waiting);
-    free(machine->rolled);
+    for (size_t i = 0; machine->loops && i < machine->module->blocks.count; i++)
+        free(machine->loops[i].roles);
+    free(machine->loops);
     free(machine->values);
     free(machine->paths.items);
     free(machine->origins.items);

@@ -43,6 +43,14 @@ typedef struct zs_texture_read {
     const zs_ref *steps[2]; // textureGrad's derivatives, or NULL
 } zs_texture_read;
 
+// What earlier visits to a loop have shown.
+typedef struct zs_loop_memory {
+    bool rolled;    // unrolling it has failed
+    uint8_t *roles; // of its cells, when it was last rolled; see loop.c
+    size_t cell_count;
+    uint64_t nest; // the outermost rolled loop of that visit
+} zs_loop_memory;
+
 typedef struct zs_machine zs_machine;
 
 // What a caller adds to plain execution. All of it may be zero.
@@ -68,14 +76,15 @@ struct zs_machine {
     const char *problem; // for ZS_BAD_INPUT
     uint32_t problem_line;
 
-    zs_state *state;     // the one that runs; NULL between blocks
-    zs_state **waiting;  // for each block
-    zs_state *returned;  // from the current function or loop
-    uint32_t frame;      // the current function's first cell
-    uint64_t activation; // tells its present call from all others
-    uint32_t depth;      // calls and loops in progress
-    uint32_t open_loops; // those among them that are not being unrolled
-    bool *rolled;        // for each block: unrolling the loop that it heads has failed before
+    zs_state *state;       // the one that runs; NULL between blocks
+    zs_state **waiting;    // for each block
+    zs_state *returned;    // from the current function or loop
+    uint32_t frame;        // the current function's first cell
+    uint64_t activation;   // tells its present call from all others
+    uint32_t depth;        // calls and loops in progress
+    uint32_t open_loops;   // those among them that are not being unrolled
+    uint64_t nest;         // counts the outermost of those
+    zs_loop_memory *loops; // for each block
     zs_ref *values;
     ZS_ARRAY(zs_path) paths;
     zs_state *spare, *owned;

@@ -2,10 +2,6 @@
 #include "source/uniforms.h"
 #include "source/unit.h"
 
-// glslang recurses over both, with no limit of its own.
-#define MAX_DEPTH 2500
-#define MAX_BRANCHES 10000
-
 static const struct {
     uint32_t flags;
     const char *words;
@@ -60,21 +56,16 @@ const zs_token *zs_skip_qualifiers(const zs_token *token)
     return token;
 }
 
-static bool is_plain_name(const zs_token *token)
-{
-    return token->kind == ZS_TOKEN_NAME && !(token->word->flags & ZS_WORD_STATEMENT);
-}
-
 const zs_token *zs_first_declarator(const zs_token *token)
 {
     token = zs_skip_qualifiers(token);
     if (zs_is(token, "struct"))
-        token += 1 + is_plain_name(token + 1);
-    else if (!is_plain_name(token))
+        token += 1 + zs_is_plain_name(token + 1);
+    else if (!zs_is_plain_name(token))
         return NULL;
     for (token = zs_skip(token); zs_is(token, "[");)
         token = zs_skip(token);
-    return is_plain_name(token) && zs_is_any(token + 1, "=,;[") ? token : NULL;
+    return zs_is_plain_name(token) && zs_is_any(token + 1, "=,;[") ? token : NULL;
 }
 
 const zs_token *zs_declarator_end(const zs_token *name)
@@ -169,58 +160,15 @@ static bool is_own_name(const zs_token *token, const zs_token *before)
         flags & ZS_WORD_DECLARED)
         return true;
     return flags & ZS_WORD_LATER_KEYWORD && token[1].kind != ZS_TOKEN_NAME &&
-           (!zs_is(token + 1, "(") || is_plain_name(before));
+           (!zs_is(token + 1, "(") || zs_is_plain_name(before));
 }
 
-// How deep glslang's tree gets: each operator adds a level until its statement or argument ends.
-typedef struct nesting {
-    struct {
-        uint32_t depth;
-        bool separates; // a comma here starts an argument
-    } open[MAX_DEPTH + 2];
-    uint32_t count, depth, branches;
-} nesting;
-
-static void nest(nesting *n, const zs_token *token, const zs_token *before)
+static void rename_own_names(const zs_tokens *tokens)
 {
-    if (zs_is_any(token, "([{")) {
-        n->open[++n->count].depth = ++n->depth;
-        n->open[n->count].separates =
-            zs_is(token, "{") ? zs_is_any(before, "=,{") : is_plain_name(before) || zs_is(before, "]");
-    } else if (zs_is_any(token, ")]}") && n->count > 0) {
-        n->depth = n->open[n->count--].depth - 1;
-        if (zs_is(token, "}") && !zs_is(token + 1, "else"))
-            n->depth = n->open[n->count].depth;
-    } else if (zs_is(token, ";") ? !zs_is(token + 1, "else")
-                                 : zs_is(token, ",") && n->open[n->count].separates) {
-        n->depth = n->open[n->count].depth;
-    } else if ((token->kind == ZS_TOKEN_SYMBOL && !zs_is_any(token, ".;")) || zs_is(token, "if")) {
-        n->depth++;
-    }
-    n->branches += zs_is(token, "if") || zs_is(token, "?") || zs_is(token, "for") || zs_is(token, "while") ||
-                   zs_is(token, "switch") || zs_is(token, "&&") || zs_is(token, "||");
-    if (n->count == 0)
-        n->branches = 0;
-}
-
-static void check_tokens(zs_unit *unit, const zs_tokens *tokens)
-{
-    nesting n = {.open[0].separates = true};
-    for (size_t i = 0; i < tokens->count && unit->status == ZS_OK; i++) {
-        const zs_token *token = &tokens->items[i], *before = i ? token - 1 : token + tokens->count;
-        if (is_own_name(token, before))
+    for (size_t i = 0; i < tokens->count; i++) {
+        const zs_token *token = &tokens->items[i];
+        if (is_own_name(token, i ? token - 1 : token + tokens->count))
             token->word->flags |= ZS_WORD_RENAMED;
-        nest(&n, token, before);
-        uint8_t byte = (uint8_t)token->word->text[0];
-        if (token->kind == ZS_TOKEN_STRAY && (byte < ' ' || byte > '~'))
-            zs_unit_refuse(unit, token->line, "a character that is not plain ASCII stands outside a comment");
-        else if (token->kind >= ZS_TOKEN_QUOTED || byte == '#')
-            zs_unit_refuse(unit, token->line, "stray %s", token->word->text);
-        else if (n.depth > MAX_DEPTH)
-            zs_unit_refuse(unit, token->line, "this statement nests more than %d deep; split it", MAX_DEPTH);
-        else if (n.branches > MAX_BRANCHES)
-            zs_unit_refuse(unit, token->line, "this function has more than %d branches; split it",
-                           MAX_BRANCHES);
     }
 }
 
@@ -240,8 +188,11 @@ void zs_unit_outline(zs_unit *unit, const zs_file *expression)
         free(raw.items);
     }
     split(unit, &unit->tokens, &unit->items, ZS_WORD_DECLARED);
-    check_tokens(unit, &unit->tokens);
-    check_tokens(unit, &unit->expression);
+    if (unit->status != ZS_OK)
+        return;
+    rename_own_names(&unit->tokens);
+    rename_own_names(&unit->expression);
+    zs_unit_check(unit);
     if (unit->status == ZS_OK && (expression || unit->includes_library))
         read_library(unit);
 }

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "embedded/shapes.h"
-#include "source/spirv.h"
+#include "source/numbers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -60,10 +60,15 @@ static const char *present_name(const zs_token *token)
 static void write_token(writer *w, const zs_token *token)
 {
     uint32_t flags = token->word->flags;
-    if (flags & ZS_WORD_PRECISION)
+    bool hidden = token->hidden && w->dialect->hides_numbers;
+    if (flags & ZS_WORD_PRECISION || (hidden && token->kind != ZS_TOKEN_NUMBER))
         return;
-    if (!w->lines.count || w->lines.items[w->lines.count - 1] != token->line)
+    if (!w->lines.count || w->lines.items[w->lines.count - 1] != token->line || flags & ZS_WORD_SHADERTOY)
         start_line(w, token->line);
+    if (hidden) {
+        zs_number_write(token, w->stream);
+        return;
+    }
     if (w->in_library ? flags & ZS_WORD_LIBRARY : w->sees_library && zs_calls_library(token))
         fputs_unlocked(ZS_LIBRARY_PREFIX, w->stream);
     else if (flags & ZS_WORD_RENAMED)
@@ -331,6 +336,8 @@ static void write_unit(writer *w)
 {
     const zs_unit *unit = w->unit;
     write_lines(w, w->dialect->frame.head);
+    if (w->dialect->hides_numbers)
+        write_lines(w, zs_number_functions);
     w->in_library = true;
     for (size_t i = 0; i < unit->library_items.count; i++)
         if (unit->library_items.items[i].reached)
@@ -381,14 +388,15 @@ static bool is_in_library(const char *name)
 }
 
 // The first error of glslang's log, in the user's own names and lines.
-static zs_status report(const writer *w, char *log, uint32_t *line, zs_error *error)
+static zs_status report(const writer *w, char *log, uint32_t *progress, zs_error *error)
 {
     char *what = strstr(log, "ERROR: ");
     what = what ? what + strlen("ERROR: ") : log;
     if (!strncmp(what, "0:", 2)) {
-        *line = origin(w, strtoul(what + 2, &what, 10), true);
+        *progress = (uint32_t)strtoul(what + 2, &what, 10);
         what += strspn(what, ": ");
     }
+    uint32_t line = origin(w, *progress, true);
     char *end = strchrnul(what, '\n');
     if (strstr(what, "Recursion detected") && *end) {
         char *caller = end + strspn(end, "\n ");
@@ -406,19 +414,19 @@ static zs_status report(const writer *w, char *log, uint32_t *line, zs_error *er
     char name[64] = "";
     if (!w->unit->library.count && strstr(what, "no matching overloaded") &&
         sscanf(what, "'%60[^']", name) == 1 && is_in_library(name))
-        return zs_fail_at(w->unit->files, *line, error,
+        return zs_fail_at(w->unit->files, line, error,
                           "%s; the shape library has one, after #include <" ZS_LIBRARY_NAME ">", what);
     const zs_tokens *expression = &w->unit->expression;
-    if (expression->count && *line >= expression->items[0].line && strstr(what, "'return'"))
-        return zs_fail_at(w->unit->files, *line, error,
+    if (expression->count && line >= expression->items[0].line && strstr(what, "'return'"))
+        return zs_fail_at(w->unit->files, line, error,
                           "the expression is not a float; pick a part, as in map(p).x");
-    return zs_fail_at(w->unit->files, *line, error, "%s", what);
+    return zs_fail_at(w->unit->files, line, error, "%s", what);
 }
 
-zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spirv *spirv, uint32_t *line,
+zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spirv *spirv, uint32_t *progress,
                           zs_error *error)
 {
-    *line = 0;
+    *progress = 0;
     if (unit->status != ZS_OK)
         return unit->status;
     char *text = NULL;
@@ -440,7 +448,8 @@ zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spi
         if (status == ZS_OK)
             translate_lines(&w, spirv);
         else
-            status = status == ZS_BAD_INPUT ? report(&w, log.message, line, error) : zs_fail_memory(error);
+            status =
+                status == ZS_BAD_INPUT ? report(&w, log.message, progress, error) : zs_fail_memory(error);
     }
     free(text);
     free(w.lines.items);

@@ -24,7 +24,8 @@ static inline const char *zs_own_name(const char *name)
 typedef struct zs_dialect {
     zs_glsl_stage stage;
     zs_compute_frame frame;
-    bool is_color; // of the expression, if the unit has one
+    bool is_color;      // of the expression, if the unit has one
+    bool hides_numbers; // see numbers.h
 } zs_dialect;
 
 // Preprocesses and outlines a pass with Common in front. `expression` may be NULL. The unit needs
@@ -33,8 +34,8 @@ void zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file
                   zs_error *error);
 
 // The lines in the SPIR-V are those of the unit's files, and 0 for the shape library and the frame.
-// On ZS_BAD_INPUT, `line` takes the line at fault, or 0.
-zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spirv *spirv, uint32_t *line,
+// On ZS_BAD_INPUT, `progress` grows with how far into the text the fault lies, and past each channel.
+zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spirv *spirv, uint32_t *progress,
                           zs_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "source/script.h"
 
 #include "base/error.h"
+#include "source/numbers.h"
 #include "source/uniforms.h"
 
 #include <stdio.h>
@@ -12,16 +13,16 @@ static const char *const versions[] = {"130", "440 compatibility"};
 static const char *const sampler_types[] = {
     [ZS_SAMPLER_2D] = "sampler2D", [ZS_SAMPLER_CUBE] = "samplerCube", [ZS_SAMPLER_3D] = "sampler3D"};
 
-static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *version, bool is_color,
-                         zs_spirv *spirv, uint32_t *line, zs_error *error)
+static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *version, zs_dialect dialect,
+                         zs_spirv *spirv, uint32_t *progress, zs_error *error)
 {
     char head[1024];
     int length = snprintf(head, sizeof head, "#version %s\n%s", version, zs_shadertoy_declarations);
     for (int i = 0; i < ZS_CHANNELS; i++)
         length += snprintf(head + length, sizeof head - (size_t)length, "uniform %s iChannel%d;",
                            sampler_types[pass->channels[i].type], i);
-    zs_dialect dialect = {ZS_STAGE_SYMBOLIC, {.head = head, .tail = "void main() {}"}, is_color};
-    return zs_unit_compile(unit, &dialect, spirv, line, error);
+    dialect.frame = (zs_compute_frame){.head = head, .tail = "void main() {}"};
+    return zs_unit_compile(unit, &dialect, spirv, progress, error);
 }
 
 static bool find_sites(zs_script *script, uint32_t caller)
@@ -49,6 +50,7 @@ static zs_status index_shader(zs_script *script, const zs_files *files, zs_error
     if (status != ZS_OK)
         return status == ZS_BAD_INPUT ? zs_fail_at(files, 0, error, "%s", what.message)
                                       : zs_fail_memory(error);
+    zs_numbers_restore(script->module);
     const zs_module *module = script->module;
     script->main_image = ZS_NO_ROUTINE;
     for (uint32_t i = 0; i < module->routines.count; i++) {
@@ -61,14 +63,18 @@ static zs_status index_shader(zs_script *script, const zs_files *files, zs_error
 }
 
 zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_script *script, uint32_t *line, zs_error *error)
+                            zs_script *script, uint32_t *progress, zs_error *error)
 {
     zs_unit unit;
     zs_unit_read(&unit, project, pass, expression, error);
     *script = (zs_script){.pass = pass};
     zs_status status = ZS_BAD_INPUT;
-    for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
-        status = compile(&unit, &project->passes[pass], versions[i], is_color, &script->spirv, line, error);
+    for (int hides = unit.status == ZS_OK && zs_numbers_hide(&unit); hides >= 0; hides--) {
+        zs_dialect dialect = {.stage = ZS_STAGE_SYMBOLIC, .is_color = is_color, .hides_numbers = hides};
+        for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
+            status =
+                compile(&unit, &project->passes[pass], versions[i], dialect, &script->spirv, progress, error);
+    }
     zs_unit_free(&unit);
     if (status == ZS_OK)
         status = index_shader(script, &project->files, error);
@@ -78,18 +84,18 @@ zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *exp
 }
 
 // UINT32_MAX where it compiles.
-static uint32_t line_at_fault(zs_project *project)
+static uint32_t progress_of(zs_project *project)
 {
     zs_script script;
-    uint32_t line;
-    zs_status status = zs_script_compile(project, 0, NULL, false, &script, &line, NULL);
+    uint32_t progress;
+    zs_status status = zs_script_compile(project, 0, NULL, false, &script, &progress, NULL);
     zs_script_free(&script);
-    return status == ZS_OK ? UINT32_MAX : line;
+    return status == ZS_OK ? UINT32_MAX : progress;
 }
 
 void zs_script_guess_channels(zs_project *project)
 {
-    uint32_t furthest = line_at_fault(project);
+    uint32_t furthest = progress_of(project);
     for (size_t i = 0; i < 2 * (size_t)ZS_CHANNELS && furthest != UINT32_MAX; i++) {
         zs_channel *channel = &project->passes[0].channels[i % ZS_CHANNELS], before = *channel;
         const char *extension = channel->path ? strrchr(channel->path, '.') : NULL;
@@ -97,9 +103,9 @@ void zs_script_guess_channels(zs_project *project)
         channel->type = is_volume ? ZS_SAMPLER_3D : ZS_SAMPLER_CUBE;
         channel->what = is_volume ? "volume" : "cubemap";
         channel->flip = false;
-        uint32_t line = line_at_fault(project);
-        if (line > furthest) {
-            furthest = line;
+        uint32_t progress = progress_of(project);
+        if (progress > furthest) {
+            furthest = progress;
             i = SIZE_MAX; // from the first again
         } else {
             *channel = before;

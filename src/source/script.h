@@ -19,9 +19,9 @@ typedef struct zs_script {
     ZS_ARRAY(zs_site) sites; // in the order of the text
 } zs_script;
 
-// `expression` may be NULL. On failure the script is empty, and `line` is the line at fault, or 0.
+// `expression` may be NULL. On failure the script is empty, and `progress` is as zs_unit_compile() gives it.
 zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_script *script, uint32_t *line, zs_error *error);
+                            zs_script *script, uint32_t *progress, zs_error *error);
 void zs_script_free(zs_script *script);
 
 // Pasted GLSL does not say which channels were cube maps or volumes. This gives each the type under which

@@ -7,11 +7,11 @@
 
 static zs_status compile_passes(zs_source *source, zs_error *error)
 {
-    uint32_t line;
+    uint32_t progress;
     for (size_t pass = 0; pass < source->project->pass_count; pass++)
         if (source->project->passes[pass].kind != ZS_PASS_CUBE)
-            ZS_TRY(
-                zs_script_compile(source->project, pass, NULL, false, &source->passes[pass], &line, error));
+            ZS_TRY(zs_script_compile(source->project, pass, NULL, false, &source->passes[pass], &progress,
+                                     error));
     return ZS_OK;
 }
 
@@ -63,9 +63,9 @@ static zs_status compile_expression(zs_source *source, zs_source_part part, cons
             continue;
         zs_script script;
         zs_entry found;
-        uint32_t line;
-        zs_status status =
-            zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &script, &line, i ? NULL : error);
+        uint32_t progress;
+        zs_status status = zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &script, &progress,
+                                             i ? NULL : error);
         if (status == ZS_BAD_INPUT)
             continue;
         if (status == ZS_OK)

@@ -3,8 +3,8 @@
 #include "source/unit.h"
 
 #define MAX_TOKEN_LENGTH 1000
-#define MAX_TOKENS 4000000
-#define MAX_WORK 40000000
+#define MAX_TOKENS 1000000
+#define MAX_WORK 10000000
 
 void zs_unit_free(zs_unit *unit)
 {

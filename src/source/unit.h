@@ -30,6 +30,7 @@ enum {
     ZS_WORD_LIBRARY = 256, // declared in the shape library
     ZS_WORD_REACHED = 512,
     ZS_WORD_UNFOLDED = 1024, // constant on Shadertoy, but glslang cannot fold it
+    ZS_WORD_COUNTED = 2048,
 };
 
 // A spelling. Each stands once in a unit.
@@ -37,6 +38,7 @@ typedef struct zs_word {
     struct zs_word *next;
     struct zs_macro *macro; // or NULL
     uint32_t flags;
+    uint32_t parts, last_caller; // of a struct and of a function, for limits.c
     char text[];
 } zs_word;
 
@@ -44,8 +46,9 @@ typedef struct zs_token {
     zs_word *word;
     uint32_t line;
     uint8_t kind;
-    bool starts_line, spaced; // what stands before it
-    bool inert;               // a macro's name that is not to be expanded
+    bool starts_line : 1, spaced : 1; // what stands before it
+    bool inert : 1;                   // a macro's name that is not to be expanded
+    bool hidden : 1;                  // see numbers.h
 } zs_token;
 
 // Finished lists have a ZS_TOKEN_END after their `count` tokens.
@@ -85,6 +88,11 @@ static inline bool zs_is(const zs_token *token, const char *text)
 static inline bool zs_is_any(const zs_token *token, const char *symbols)
 {
     return token->kind == ZS_TOKEN_SYMBOL && !token->word->text[1] && strchr(symbols, token->word->text[0]);
+}
+
+static inline bool zs_is_plain_name(const zs_token *token)
+{
+    return token->kind == ZS_TOKEN_NAME && !(token->word->flags & ZS_WORD_STATEMENT);
 }
 
 // For a token of the user's that can see the shape library.
@@ -134,6 +142,11 @@ void zs_unit_preprocess(zs_unit *unit, const zs_file *file);
 
 // Where mainImage is a macro and no function, appends the function that expands it.
 void zs_unit_complete(zs_unit *unit, const zs_file *file);
+
+// limits.c
+
+// Refuses stray characters, and what would take glslang too much time, stack or memory.
+void zs_unit_check(zs_unit *unit);
 
 // outline.c
 

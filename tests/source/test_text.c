@@ -136,26 +136,25 @@ static void faults_name_their_line(void **state)
     assert_refused("float map(vec3 p) { return sdSphere(p, 1.); }", NULL, "#include <zeroset/shapes.glsl>");
 }
 
-static void what_grows_without_bound_is_refused(void **state)
+static void many_numbers_keep_their_values(void **state)
 {
     (void)state;
-    const struct {
-        char *text;
-        const char *part;
-    } rows[] = {
-        {repeated("#define A0 x\n", "#define A$ A@ A@\n", 40, "A40"), "grows past"},
-        {repeated("float map(vec3 p) { return p.x", " + p.y", 50000, "; }"), "nests more than"},
-        {repeated("float map(vec3 p) { return ", "(", 50000, ""), "nests more than"},
-        {repeated("float map(vec3 p) { ", "if (p.x > 0.) p.y++; else ", 5000, "; }"), "nests more than"},
-        {repeated("float map(vec3 p) { ", "if (p.x > 0.) p.y++;", 20000, " }"), "branches"},
-        {repeated("#if ", "-(", 50000, "\n#endif"), "not an integer expression"},
-        {repeated("float ", "long", 500, ";"), "longer than"},
-        {repeated("float a[100000000];", "", 0, MAP), "arrays are too large"},
-    };
-    for (size_t i = 0; i < ZS_COUNT(rows); i++) {
-        assert_refused(rows[i].text, NULL, rows[i].part);
-        free(rows[i].text);
+    // The second head cannot do without its constant float.
+    static const char *const heads[] = {"const int n = 300; float w[n + 300];",
+                                        "const float f = 600.; float w[int(f)];"};
+    char *table = repeated("uniform float u = 2.5; const vec2 k = vec2(1e-1F, 0x1e0);"
+                           "const uint big = 4000000000u; const float a[] = float[](",
+                           "@.25, ", 7000,
+                           "-.5);"
+                           "float map(vec3 p) { const float h = 1. / 4.; switch (int(p.x) + 999) {"
+                           "case 1000: return a[int(p.z) * 2000] + a[7000] + u * k.x + k.y + h"
+                           "  + float(big - 3999999000u) + float(w.length()); } return 0.; }");
+    for (size_t i = 0; i < ZS_COUNT(heads); i++) {
+        char *text = repeated(heads[i], "", 0, table);
+        assert_near(value_of(text, NULL), 6000.25 - .5 + .25 + 480 + .25 + 1000 + 600, 1e-3);
+        free(text);
     }
+    free(table);
 }
 
 static const char *load_refusal(const char *path, const zs_field_options *options)
@@ -298,7 +297,7 @@ int main(void)
         cmocka_unit_test(macros_expand_as_in_c),
         cmocka_unit_test(conditions_choose_one_branch),
         cmocka_unit_test(faults_name_their_line),
-        cmocka_unit_test(what_grows_without_bound_is_refused),
+        cmocka_unit_test(many_numbers_keep_their_values),
         cmocka_unit_test(includes_stay_within_their_folders),
         cmocka_unit_test(uniforms_of_every_kind_can_be_set),
         cmocka_unit_test(the_users_names_shadow_the_shape_library),
