@@ -80,22 +80,25 @@ static float slope_below(const samples *taken, double share)
 }
 
 // A distance but for one factor has an even slope, and one Newton step takes a point to the solid.
-static zs_status judge_distance(const zs_field *field, const samples *taken, zs_stage *stage, zs_error *error)
+static zs_status judge_distance(const zs_field *field, zs_box around, const zs_box *cut, zs_stage *stage,
+                                zs_error *error)
 {
+    samples taken;
+    ZS_TRY(take_samples(field, &around, &taken, error));
     float landings[SAMPLES][3], values[SAMPLES];
     size_t count = 0, arrived = 0;
     for (size_t i = 0; i < SAMPLES; i++) {
-        zs_vec3 gradient = zs_vec3_load(taken->results[i] + 1);
-        double step = 1.01 * (taken->results[i][0] - stage->level) / zs_vec3_dot(gradient, gradient);
-        zs_vec3_store(zs_vec3_move(zs_vec3_load(taken->points[i]), gradient, -step), landings[count]);
+        zs_vec3 gradient = zs_vec3_load(taken.results[i] + 1);
+        double step = 1.01 * (taken.results[i][0] - stage->level) / zs_vec3_dot(gradient, gradient);
+        zs_vec3_store(zs_vec3_move(zs_vec3_load(taken.points[i]), gradient, -step), landings[count]);
         count += step > 0;
     }
     ZS_TRY(
         zs_context_run_rows(field->context, NULL, field->value.program, landings[0], values, count, error));
     for (size_t i = 0; i < count; i++)
-        arrived += values[i] < stage->level;
+        arrived += values[i] < stage->level && zs_box_holds(cut, landings[i]);
     stage->like_distance =
-        5 * arrived > 4 * count && slope_below(taken, 0.97) < 1.25f * slope_below(taken, 0.03);
+        5 * arrived > 4 * count && slope_below(&taken, 0.97) < 1.25f * slope_below(&taken, 0.03);
     return ZS_OK;
 }
 
@@ -265,7 +268,7 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
     stage->level = extent->level;
     stage->steep_slope = lit ? slope_below(&taken, 0.995) : 1;
     if (lit)
-        ZS_TRY(judge_distance(field, &taken, stage, error));
+        ZS_TRY(judge_distance(field, zs_box_grown(subject, radius / 2), &cut, stage, error));
     stage->studio = (zs_studio){.radius = (float)radius,
                                 .distance_scale = lit ? 1 / slope_below(&taken, 0.5) : 1,
                                 .indoors = extent->enclosed && perspective,
