@@ -21,13 +21,15 @@ POINTS = 1 << 18
 
 def agreement(job: str, size: int, ours: np.ndarray, theirs: np.ndarray) -> float:
     """The share of results that match."""
+    # Fidget's derivative of a square root is NaN at zero, as inside a box, where ours is finite.
     if not job.startswith("geometry"):
-        return float(np.isclose(ours, theirs, rtol=1e-3, atol=1e-4, equal_nan=True).mean())
+        close = np.isclose(ours, theirs, rtol=1e-3, atol=1e-4, equal_nan=True)
+        return float((close | (np.isnan(theirs) & (job == "gradients"))).mean())
     pixels = size * size
     # Fidget's depth is a whole voxel, and its normal is taken in that voxel. At the cube's face it has none.
     close = np.isclose(ours[:pixels], theirs[:pixels], rtol=0, atol=4 / size, equal_nan=True)
     normals = theirs[pixels:].reshape(-1, 3)
-    facing = np.einsum("ij,ij->i", ours[pixels:].reshape(-1, 3), normals) >= 0.9 * np.linalg.norm(normals, axis=1)
+    facing = ~(np.einsum("ij,ij->i", ours[pixels:].reshape(-1, 3), normals) < 0.9 * np.linalg.norm(normals, axis=1))
     return float((close & (facing | np.isnan(ours[:pixels]) | (ours[:pixels] > 1 - 4 / size))).mean())
 
 

@@ -29,6 +29,12 @@ zs_status zs_program_create(zs_function *function, const zs_source *source, zs_p
     return ZS_OK;
 }
 
+zs_program *zs_program_retain(zs_program *program)
+{
+    atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);
+    return program;
+}
+
 void zs_program_release(zs_program *program)
 {
     if (!program || atomic_fetch_sub(&program->references, 1) != 1)
@@ -137,7 +143,8 @@ static zs_status run(const zs_program *program, const zs_code *code, zs_worker *
 {
     if (code)
         return run_native(program, code, worker, inputs, outputs, count, error);
-    void *scratch = zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
+    void *scratch =
+        zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape, ZS_MAX_BATCHES));
     if (!scratch)
         return zs_fail_memory(error);
     return report(program, worker->interpreter->run(&program->tape, scratch, inputs, outputs, count), error);

@@ -20,6 +20,7 @@ struct zs_source;
 // passes the cap, and may be NULL.
 zs_status zs_program_create(zs_function *function, const struct zs_source *source, zs_program **program,
                             zs_error *error);
+zs_program *zs_program_retain(zs_program *program);
 void zs_program_release(zs_program *program);
 
 const zs_function *zs_program_function(const zs_program *program);
@@ -59,6 +60,11 @@ typedef struct zs_verdict {
     uint64_t inside;  // below zero throughout
     uint64_t outside; // nowhere below zero
 
+    // Pruning happens only where it makes the program more than this many times shorter. It begins as 1;
+    // raise it
+    // where too little work follows to repay a new program.
+    float least_gain;
+
     zs_program *program;
     struct zs_trace *trace;
 } zs_verdict;
@@ -71,6 +77,12 @@ zs_status zs_program_bound(zs_program *program, zs_worker *worker, const zs_boxe
 // A shorter program that serves in all the boxes of a mask. The caller releases it.
 zs_status zs_verdict_prune(zs_verdict *verdict, zs_worker *worker, uint64_t boxes, zs_program **pruned,
                            zs_error *error);
+
+// The first output at ZS_BATCH points in each box of a mask, as a program pruned to that box would give it,
+// but without the cost of making one. The arrays have a batch for every box; those of other boxes are not
+// touched.
+zs_status zs_verdict_run(zs_verdict *verdict, zs_worker *worker, uint64_t boxes, const float *const inputs[3],
+                         float *output, zs_error *error);
 
 void zs_verdict_release(zs_verdict *verdict, zs_worker *worker);
 

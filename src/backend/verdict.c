@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_CACHED_NODES = 1 << 19 };
+enum { MAX_CACHED_NODES = 1 << 17, MAX_MARKED_SLOTS = 2048 };
 
 static zs_trace *take_trace(zs_worker *worker, size_t nodes)
 {
@@ -24,8 +24,10 @@ static zs_trace *take_trace(zs_worker *worker, size_t nodes)
 zs_status zs_program_bound(zs_program *program, zs_worker *worker, const zs_boxes *boxes, zs_keep keep,
                            zs_verdict *verdict, zs_error *error)
 {
-    void *scratch = zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape));
+    void *scratch =
+        zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape, ZS_MAX_BATCHES));
     verdict->program = program;
+    verdict->least_gain = 1;
     verdict->trace = scratch && keep != ZS_KEEP_NOTHING ? take_trace(worker, program->function->count) : NULL;
     if (!scratch || (keep != ZS_KEEP_NOTHING && !verdict->trace))
         return zs_fail_memory(error);
@@ -89,20 +91,66 @@ static zs_status find_pruned(const zs_verdict *verdict, zs_worker *worker, uint6
     return ZS_OK;
 }
 
+static void mark(const zs_verdict *verdict, uint64_t together)
+{
+    zs_trace *trace = verdict->trace;
+    if (!trace || (trace->marked && trace->marked_together == together))
+        return;
+    zs_prune_mark(verdict->program->function, trace->choices, together, trace->needed, trace->sizes);
+    trace->marked = true;
+    trace->marked_together = together;
+}
+
 zs_status zs_verdict_prune(zs_verdict *verdict, zs_worker *worker, uint64_t boxes, zs_program **pruned,
                            zs_error *error)
 {
-    zs_trace *trace = verdict->trace;
-    uint64_t together = boxes & (boxes - 1) ? boxes : 0;
-    if (trace && (!trace->marked || trace->marked_together != together)) {
-        trace->decided = zs_prune_mark(verdict->program->function, trace->choices, together, trace->needed);
-        trace->marked = true;
-        trace->marked_together = together;
-    }
+    const zs_trace *trace = verdict->trace;
+    mark(verdict, boxes & (boxes - 1) ? boxes : 0);
     zs_program *found = verdict->program;
-    if (trace && trace->decided & boxes)
+    const uint32_t size = found->function->count - found->function->constant_count;
+    if (trace && boxes && (float)trace->sizes[__builtin_ctzll(boxes)] * verdict->least_gain < (float)size)
         ZS_TRY(find_pruned(verdict, worker, boxes, &found, error));
-    atomic_fetch_add_explicit(&found->references, 1, memory_order_relaxed);
-    *pruned = found;
+    *pruned = zs_program_retain(found);
+    return ZS_OK;
+}
+
+// Native code for the whole may be quicker than interpreting its parts.
+static bool marks_repay(const zs_verdict *verdict, uint64_t boxes)
+{
+    const zs_function *function = verdict->program->function;
+    if (!verdict->trace || function->has_loops || verdict->program->tape.slot_count > MAX_MARKED_SLOTS)
+        return false;
+    mark(verdict, 0);
+    size_t marked = 0, whole = 0;
+    for (; boxes; boxes &= boxes - 1) {
+        marked += verdict->trace->sizes[__builtin_ctzll(boxes)];
+        whole += function->count - function->constant_count;
+    }
+    return marked * 5 < whole * 2;
+}
+
+zs_status zs_verdict_run(zs_verdict *verdict, zs_worker *worker, uint64_t boxes, const float *const inputs[3],
+                         float *output, zs_error *error)
+{
+    zs_program *program = verdict->program;
+    if (marks_repay(verdict, boxes)) {
+        void *scratch =
+            zs_scratch_reserve(&worker->slots, zs_interpreter_scratch(&program->tape, ZS_MARKED_BATCHES));
+        if (!scratch)
+            return zs_fail_memory(error);
+        worker->interpreter->run_marked(&program->tape, scratch,
+                                        &(zs_marks){verdict->trace->choices, verdict->trace->needed, boxes},
+                                        inputs, output);
+        return ZS_OK;
+    }
+    // Boxes that follow one another share a run.
+    for (uint64_t rest; boxes; boxes = rest) {
+        rest = boxes & (boxes + (boxes & -boxes));
+        const size_t first = (size_t)__builtin_ctzll(boxes) * ZS_BATCH,
+                     count = (size_t)__builtin_popcountll(boxes ^ rest) * ZS_BATCH;
+        ZS_TRY(zs_program_run(program, worker,
+                              (const float *[]){inputs[0] + first, inputs[1] + first, inputs[2] + first},
+                              (float *[]){output + first}, count, error));
+    }
     return ZS_OK;
 }

@@ -33,4 +33,4 @@ static void join_rows(const float *columns, size_t stride, size_t width, float *
         join_width(columns, stride, width, rows, count);
 }
 
-const zs_interpreter INTERPRETER = {run, bound, is_tame, split_points, join_rows};
+const zs_interpreter INTERPRETER = {run, run_marked, bound, is_tame, split_points, join_rows};

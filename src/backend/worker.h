@@ -43,7 +43,8 @@ typedef struct zs_trace {
     zs_choice *choices;
     uint64_t *needed;
     bool marked;
-    uint64_t marked_together, decided;
+    uint64_t marked_together;
+    uint32_t sizes[ZS_BATCH];
 } zs_trace;
 
 // `simd` is lowered to what the processor has. NULL when memory runs out.

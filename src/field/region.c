@@ -45,6 +45,9 @@ zs_status zs_block_split(zs_program *program, zs_worker *worker, const zs_lattic
     block->side = side_of(lattice);
     block->present = block->side == SOLID_SIDE ? FILL_BOXES(SOLID_SIDE) : FILL_BOXES(FLAT_SIDE);
     ZS_TRY(zs_program_bound(program, worker, &boxes, keep, &block->verdict, error));
+    const size_t child = (size_t)(cell.size / block->side),
+                 points = child * child * (lattice->size[2] ? child : 1);
+    block->verdict.least_gain = points <= 64 ? 4 : points <= 512 ? 2 : 1.2f;
     block->undecided = block->present & ~block->verdict.inside & ~block->verdict.outside;
     return ZS_OK;
 }

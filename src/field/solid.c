@@ -22,6 +22,10 @@ zs_ref zs_graph_solid(zs_graph *graph, zs_ref value, const zs_ref point[3], zs_r
 zs_status zs_field_solid(const zs_field *field, const zs_extent *extent, bool clipped, zs_program **solid,
                          zs_error *error)
 {
+    if (!clipped && extent->level == 0 && zs_program_function(field->value.program)->finite) {
+        *solid = zs_program_retain(field->value.program);
+        return ZS_OK;
+    }
     zs_graph *graph = zs_graph_create();
     if (!graph)
         return zs_fail_memory(error);

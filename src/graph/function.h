@@ -28,6 +28,13 @@ typedef struct zs_node {
     zs_ref arg[3]; // earlier nodes; those past the operation's arity are zero
 } zs_node;
 
+// An operand, or `otherwise` past the operation's arity. It takes no branch.
+static inline zs_ref zs_node_operand(const zs_node *node, int which, zs_ref otherwise)
+{
+    const uint32_t present = -(uint32_t)(which < zs_ops[node->op].arity);
+    return (node->arg[which] & present) | (otherwise & ~present);
+}
+
 // The words that LOAD reads. Shared by reference count, since textures make it large.
 typedef struct zs_table {
     _Atomic uint32_t references;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "render/scene.h"
 
 typedef struct spans {
     _Alignas(64) float u[ZS_BATCH], v[ZS_BATCH], near[ZS_BATCH], far[ZS_BATCH];
@@ -66,6 +67,8 @@ zs_status zs_cells_bound(const zs_cells *cells, const zs_rays *rays, const float
     zs_boxes boxes;
     uint64_t present = find_boxes(cells, rays, depths, &boxes);
     ZS_TRY(zs_program_bound(program, worker, &boxes, keep, verdict, error));
+    // A small cell's own program would stay interpreted, whereas its parent may well be native.
+    verdict->least_gain = cells->side < ZS_TILE ? 3 : 1.5f;
     *open = present & ~verdict->outside;
     return ZS_OK;
 }

@@ -4,7 +4,7 @@
 #include "field/region.h"
 #include "render/passes.h"
 
-enum { LEAF = 8 };
+enum { SIDE = 8, LEAF = SIDE * SIDE };
 
 typedef struct flat {
     const zs_canvas *canvas;
@@ -30,16 +30,50 @@ static uint64_t fill_decided(void *user, int thread, const zs_block *block)
     return block->undecided;
 }
 
+typedef struct squares {
+    _Alignas(64) float points[3][ZS_BATCH][ZS_BATCH], values[ZS_BATCH][ZS_BATCH];
+} squares;
+
+ZS_VECTORIZED static void place_points(const zs_lattice *lattice, const zs_block *block,
+                                       squares *restrict out)
+{
+    float along[2][LEAF];
+    for (int axis = 0; axis < 2; axis++)
+        for (int i = 0; i < LEAF; i++)
+            along[axis][i] = zs_lattice_coordinate(lattice, axis,
+                                                   ZS_MIN(block->cell.origin[axis] + i, lattice->size[axis]));
+    const float z = zs_lattice_coordinate(lattice, 2, 0);
+    for (uint64_t left = block->undecided; left; left &= left - 1) {
+        const int square = __builtin_ctzll(left);
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 0; x < SIDE; x++) {
+                out->points[0][square][y * SIDE + x] = along[0][square % SIDE * SIDE + x];
+                out->points[1][square][y * SIDE + x] = along[1][square / SIDE * SIDE + y];
+                out->points[2][square][y * SIDE + x] = z;
+            }
+    }
+}
+
 static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_program *program, zs_cell cell,
                              zs_error *error)
 {
-    (void)thread;
     const flat *f = user;
-    float values[LEAF * LEAF];
-    ZS_TRY(zs_cell_sample(&f->lattice, cell, program, worker, values, error));
-    zs_canvas_store_signs(f->canvas, cell.origin[0], cell.origin[1],
-                          ZS_MIN(LEAF, f->lattice.size[0] - cell.origin[0]),
-                          ZS_MIN(LEAF, f->lattice.size[1] - cell.origin[1]), values, LEAF);
+    zs_block block;
+    squares all;
+    ZS_TRY(zs_block_split(program, worker, &f->lattice, cell, ZS_KEEP_SIGN, &block, error));
+    place_points(&f->lattice, &block, &all);
+    zs_status status = zs_verdict_run(&block.verdict, worker, block.undecided,
+                                      (const float *[]){all.points[0][0], all.points[1][0], all.points[2][0]},
+                                      all.values[0], error);
+    zs_verdict_release(&block.verdict, worker);
+    ZS_TRY(status);
+    for (uint64_t left = fill_decided(user, thread, &block); left; left &= left - 1) {
+        const zs_cell square = zs_block_child(&block, __builtin_ctzll(left));
+        zs_canvas_store_signs(f->canvas, square.origin[0], square.origin[1],
+                              ZS_MIN(SIDE, f->lattice.size[0] - square.origin[0]),
+                              ZS_MIN(SIDE, f->lattice.size[1] - square.origin[1]),
+                              all.values[__builtin_ctzll(left)], SIDE);
+    }
     return ZS_OK;
 }
 

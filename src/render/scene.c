@@ -27,7 +27,9 @@ zs_status zs_scene_init(zs_scene *scene, const zs_field *field, const zs_render_
     zs_extent cut = {.level = scene->stage.level};
     memcpy(cut.bounds.min, scene->stage.studio.low, sizeof cut.bounds.min);
     memcpy(cut.bounds.max, scene->stage.studio.high, sizeof cut.bounds.max);
-    return zs_field_solid(field, &cut, true, &scene->solid, error);
+    // A flat mask that does not zoom out lies within the box.
+    const bool within = zs_scene_is_flat_mask(scene) && options->camera.zoom >= 1;
+    return zs_field_solid(field, &cut, !within, &scene->solid, error);
 }
 
 bool zs_scene_is_flat_mask(const zs_scene *scene)

@@ -10,11 +10,11 @@ typedef struct zs_choice {
     uint64_t first, second;
 } zs_choice;
 
-// For each node, the boxes that need it. Returns the boxes in which some choice is decided.
+// For each node, the boxes that need it. `sizes` gets the operations that are left for each box.
 // The marks serve each box alone or, unless `boxes_together` is zero, those boxes as one.
 // `choices` is read only for nodes that choose; those inside loops are cleared.
-uint64_t zs_prune_mark(const zs_function *function, zs_choice *choices, uint64_t boxes_together,
-                       uint64_t *needed);
+void zs_prune_mark(const zs_function *function, zs_choice *choices, uint64_t boxes_together, uint64_t *needed,
+                   uint32_t sizes[64]);
 
 // Writes the function that serves in the given boxes to `pruned`, which has room for as many nodes as
 // `function`. `scratch` has two words a node.

@@ -1,6 +1,7 @@
 #include "tape/tape.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/vector.h"
 
 #include <stdlib.h>
@@ -9,14 +10,16 @@
 
 // Slots are given out walking backwards: at a value's last use, and taken back where it is made.
 typedef struct allocator {
-    uint32_t *slots, *spare;
-    uint32_t spare_count, slot_count;
+    uint32_t *slots;
+    uint32_t *spare; // a stack that grows downwards, and begins with all slots in order
+    uint32_t used, slot_count;
 } allocator;
 
 static inline void claim(allocator *slots, zs_ref ref)
 {
-    if (slots->slots[ref] == NO_SLOT)
-        slots->slots[ref] = slots->spare_count ? slots->spare[--slots->spare_count] : slots->slot_count++;
+    const uint32_t own = slots->slots[ref], fresh = own == NO_SLOT;
+    slots->slots[ref] = own & (slots->spare[slots->used] | (fresh - 1));
+    slots->used += fresh;
 }
 
 // What a loop reads from before its start is needed again on each turn.
@@ -31,49 +34,54 @@ static void claim_through_loop(allocator *slots, const zs_function *function, zs
     }
 }
 
-// The freedoms that an operand inherits from its node.
-static unsigned inherited(const zs_function *function, const zs_node *node, int operand)
+// The freedoms that a node's operands inherit from it: two bits each.
+static unsigned inherited(const zs_function *function, const zs_node *node)
 {
-    const unsigned all = ZS_FREE_SIZE | ZS_FREE_ZERO_SIGN;
-    if (node->op == ZS_OP_MIN || node->op == ZS_OP_MAX || node->op == ZS_OP_NEG)
-        return all;
-    if (node->op == ZS_OP_SELECT)
-        return node->type == ZS_FLOAT && operand > 0 ? all : ZS_FREE_ZERO_SIGN;
+    enum { EACH = 0x15, SIZES = EACH * ZS_FREE_SIZE, ZERO_SIGNS = EACH * ZS_FREE_ZERO_SIGN };
+    static const uint8_t changes[UINT8_MAX + 1] = {
+        [ZS_OP_MIN] = SIZES,         [ZS_OP_MAX] = SIZES,      [ZS_OP_NEG] = SIZES,
+        [ZS_OP_AS_INT] = ZERO_SIGNS, [ZS_OP_PHI] = ZERO_SIGNS, [ZS_OP_CARRY] = ZERO_SIGNS};
     // Distances are often scaled last. A small factor could round a negative value to zero.
-    if (node->op == ZS_OP_MUL && node->arg[1] < function->constant_count) {
-        float factor = zs_bits_float(function->nodes[node->arg[1]].arg[0]);
-        return factor > 1e-3f && factor < INFINITY ? all : ZS_FREE_ZERO_SIGN;
-    }
-    bool may_divide_by_zero = node->op == ZS_OP_DIV && operand == 1 && !(node->flags & ZS_NODE_FINITE);
-    return may_divide_by_zero || node->op == ZS_OP_AS_INT || node->op == ZS_OP_PHI || node->op == ZS_OP_CARRY
-               ? 0
-               : ZS_FREE_ZERO_SIGN;
+    const zs_node *factor = &function->nodes[node->arg[1]];
+    const bool scales = (node->op == ZS_OP_MUL) & (factor->op == ZS_OP_CONST) &
+                        (zs_bits_float(factor->arg[0]) > 1e-3f) & (zs_bits_float(factor->arg[0]) < INFINITY);
+    const bool selects = (node->op == ZS_OP_SELECT) & (node->type == ZS_FLOAT);
+    const bool may_divide_by_zero = (node->op == ZS_OP_DIV) & !(node->flags & ZS_NODE_FINITE);
+    return ZERO_SIGNS ^ changes[node->op] ^ scales * SIZES ^ selects * (SIZES - ZS_FREE_SIZE) ^
+           may_divide_by_zero * (ZS_FREE_ZERO_SIGN << 2);
 }
 
 zs_status zs_tape_init(zs_tape *tape, const zs_function *function, zs_error *error)
 {
-    size_t count = function->count;
-    uint32_t *block = malloc(count * (2 * sizeof(uint32_t) + sizeof(uint8_t)) + 1);
+    const zs_function f = *function;
+    const size_t count = f.count;
+    uint32_t *block = malloc(count * (2 * sizeof(uint32_t) + sizeof(uint8_t)) + sizeof(uint32_t));
     if (!block)
         return zs_fail_memory(error);
     allocator slots = {block, block + count, 0, 0};
-    uint8_t *freedoms = (uint8_t *)(block + 2 * count);
-    memset(block, 0, function->constant_count * sizeof *block);
-    memset(block + function->constant_count, 0xff, (count - function->constant_count) * sizeof *block);
-    memset(freedoms, ZS_FREE_ZERO_SIGN | (function->output_count == 1 ? ZS_FREE_SIZE : 0), count);
+    uint8_t *restrict freedoms = (uint8_t *)(block + 2 * count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        slots.slots[i] = i < f.constant_count ? 0 : NO_SLOT;
+    for (uint32_t i = 0; i <= count; i++)
+        slots.spare[i] = i;
+    memset(freedoms, ZS_FREE_ZERO_SIGN | (f.output_count == 1 ? ZS_FREE_SIZE : 0), count);
 
-    for (uint32_t i = 0; i < function->output_count; i++)
-        claim(&slots, function->outputs[i]);
-    for (zs_ref ref = function->count; ref-- > function->constant_count;) {
-        const zs_node *node = &function->nodes[ref];
+    for (uint32_t i = 0; i < f.output_count; i++)
+        claim(&slots, f.outputs[i]);
+    for (zs_ref ref = f.count; ref-- > f.constant_count;) {
+        const zs_node *node = &f.nodes[ref];
         claim(&slots, ref);
         if (node->op == ZS_OP_REPEAT)
             claim_through_loop(&slots, function, ref);
-        for (int k = 0; k < zs_ops[node->op].arity; k++) {
-            claim(&slots, node->arg[k]);
-            freedoms[node->arg[k]] &= (uint8_t)(freedoms[ref] & inherited(function, node, k));
+        const unsigned own = freedoms[ref], passed = inherited(&f, node);
+        for (int k = 0; k < 3; k++) {
+            zs_ref operand = zs_node_operand(node, k, ref);
+            claim(&slots, operand);
+            freedoms[operand] &= (uint8_t)(own & passed >> 2 * k);
         }
-        slots.spare[slots.spare_count++] = slots.slots[ref];
+        freedoms[ref] = (uint8_t)own;
+        slots.slot_count = ZS_MAX(slots.slot_count, slots.used);
+        slots.spare[--slots.used] = slots.slots[ref];
     }
     *tape = (zs_tape){function, block, freedoms, slots.slot_count};
     return ZS_OK;

@@ -93,6 +93,24 @@ static void expect_same_in(uint64_t mask, zs_program *pruned, zs_worker *worker,
     }
 }
 
+static void expect_same_run(zs_verdict *verdict, zs_worker *worker, uint64_t mask, zs_keep keep,
+                            const samples *all)
+{
+    zs_error error;
+    static float points[3][ZS_BATCH * ZS_BATCH], values[ZS_BATCH * ZS_BATCH];
+    for (int i = 0; i < ZS_BATCH * ZS_BATCH; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            points[axis][i] = all->points[i / ZS_BATCH][i % ZS_BATCH % SAMPLES][axis];
+        values[i] = -7;
+    }
+    assert_ok(zs_verdict_run(verdict, worker, mask, (const float *[]){points[0], points[1], points[2]},
+                             values, &error));
+    for (int i = 0; i < ZS_BATCH * ZS_BATCH; i++) {
+        float wanted = mask >> i / ZS_BATCH & 1 ? all->values[i / ZS_BATCH][i % ZS_BATCH % SAMPLES] : -7;
+        assert_true(keep == ZS_KEEP_VALUE ? same_float(values[i], wanted) : (values[i] < 0) == (wanted < 0));
+    }
+}
+
 static void random_graphs_are_contained_and_prune(void **state)
 {
     zs_worker *worker = *state;
@@ -110,6 +128,7 @@ static void random_graphs_are_contained_and_prune(void **state)
             zs_verdict verdict;
             assert_ok(zs_program_bound(program, worker, &boxes, keep, &verdict, &error));
             expect_contained("seed", number, &verdict, &all);
+            expect_same_run(&verdict, worker, ~(number * 0x9e3779b97f4a7c15u), keep, &all);
             for (int box = (int)(number % 4); box < ZS_BATCH; box += 4) {
                 uint64_t mask = (box % 3 ? 1ull : 11ull) << box;
                 zs_program *pruned = NULL;
