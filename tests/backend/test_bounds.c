@@ -107,7 +107,8 @@ static void expect_same_run(zs_verdict *verdict, zs_worker *worker, uint64_t mas
                              values, &error));
     for (int i = 0; i < ZS_BATCH * ZS_BATCH; i++) {
         float wanted = mask >> i / ZS_BATCH & 1 ? all->values[i / ZS_BATCH][i % ZS_BATCH % SAMPLES] : -7;
-        assert_true(keep == ZS_KEEP_VALUE ? same_float(values[i], wanted) : (values[i] < 0) == (wanted < 0));
+        assert_true(keep == ZS_KEEP_VALUE ? same_float(values[i] + 0.0f, wanted)
+                                          : (values[i] < 0) == (wanted < 0));
     }
 }
 
