@@ -27,7 +27,7 @@ static const char *parse_length(const cli_option *option, const char *text)
     double number, unit;
     if (!read_length(text, &number, &unit) || (number == 0 && option->count))
         return "a length above zero, such as 50mm, 5cm or 2in";
-    *(double *)option->target = unit ? number * unit : number;
+    *(double *)option->target = unit > 0 ? number * unit : number;
     return NULL;
 }
 
@@ -37,7 +37,7 @@ static const char *parse_tolerance(const cli_option *option, const char *text)
     double number, unit;
     if (!read_length(text, &number, &unit) || number == 0)
         return "a number above zero, or a printed length such as 0.05mm";
-    options->tolerance = unit ? 0 : number;
+    options->tolerance = unit > 0 ? 0 : number;
     options->printed_tolerance = number * unit;
     return NULL;
 }
@@ -103,12 +103,12 @@ static zs_status write_mesh(cli_state *cli, const zs_mesh_options *options, zs_m
     cli_note(cli, "Mesh: %zu triangles; %zu shell%s; genus %zu; %zu sealed void%s", mesh.triangle_count,
              report.shells, plural(report.shells), report.genus, report.voids, plural(report.voids));
     report_shared(cli, &report, 3, mesh.millimeters);
-    if (options->hollow) {
+    if (options->hollow > 0) {
         report_count(cli, "drains", report.drains);
         cli_note(cli, "Hollow: a wall of %g mm, with %zu drain hole%s", options->hollow, report.drains,
                  plural(report.drains));
     }
-    if (options->min_wall) {
+    if (options->min_wall > 0) {
         cli_report(cli, "thinnest_wall",
                    cli_json_double(report.thin_walls.count ? report.thinnest_wall : NAN));
         if (report.thin_walls.count)
@@ -164,7 +164,7 @@ static zs_status run(cli_state *cli)
     };
     CLI_TRY(cli_parse(cli, table));
     CLI_TRY(cli_open_output(cli, FORMATS, &format));
-    if (cli_given(cli, "drain") && !options.hollow)
+    if (cli_given(cli, "drain") && options.hollow == 0)
         return cli_fail(cli, "--drain needs --hollow");
     if (cli->field_options.color && (format == ZS_MESH_STL || format >= FIRST_OUTLINE))
         return cli_fail(cli, "--color needs a format with vertex colours: 3mf, obj, ply or glb");

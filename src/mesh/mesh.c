@@ -30,7 +30,7 @@ static zs_status take_mesh(const zs_model *model, zs_mesh *mesh, zs_box *box, zs
                       .triangles = calloc(piece->faces.count, sizeof(zs_face)),
                       .vertex_count = piece->points.count,
                       .triangle_count = piece->faces.count,
-                      .millimeters = model->options.scale || model->options.fit};
+                      .millimeters = model->options.scale > 0 || model->options.fit > 0};
     if (!mesh->vertices || !mesh->triangles)
         return zs_fail_memory(error);
     memcpy(mesh->triangles, piece->faces.items, piece->faces.count * sizeof(zs_face));

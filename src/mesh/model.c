@@ -25,9 +25,9 @@ static zs_status check_options(const zs_model *model, zs_error *error)
         if (!(numbers[i].value >= 0 && numbers[i].value < INFINITY))
             return zs_fail(error, ZS_BAD_INPUT, "the %s must be above zero, not %g", numbers[i].name,
                            numbers[i].value);
-    if (options->scale && options->fit)
+    if (options->scale > 0 && options->fit > 0)
         return zs_fail(error, ZS_BAD_INPUT, "give a scale or a size to fit, not both");
-    if (options->tolerance && options->printed_tolerance)
+    if (options->tolerance > 0 && options->printed_tolerance > 0)
         return zs_fail(error, ZS_BAD_INPUT,
                        "give the tolerance in the field's units or as printed, not both");
     if (model->flat && !zs_field_is_2d(model->field))
@@ -35,7 +35,7 @@ static zs_status check_options(const zs_model *model, zs_error *error)
             error, ZS_BAD_INPUT,
             "%s: %s depends on p.z, so it has no outline; name a slice, as in -e 'map(vec3(p.xy, 0))'",
             zs_source_name(model->field->source), zs_field_entry(model->field));
-    if (model->flat && (options->hollow || options->min_wall || options->z_up))
+    if (model->flat && (options->hollow > 0 || options->min_wall > 0 || options->z_up))
         return zs_fail(error, ZS_BAD_INPUT,
                        "an outline takes a tolerance and a size, and no option for solids");
     return ZS_OK;
@@ -59,9 +59,9 @@ static zs_vec3 size_of(const zs_model *model, const zs_box *box)
 static double scale_for(const zs_model *model, zs_vec3 size)
 {
     const zs_mesh_options *options = &model->options;
-    return options->fit     ? options->fit / fmax(size.x, fmax(size.y, size.z))
-           : options->scale ? options->scale
-                            : 1;
+    return options->fit > 0     ? options->fit / fmax(size.x, fmax(size.y, size.z))
+           : options->scale > 0 ? options->scale
+                                : 1;
 }
 
 // For a solid of this size. It is in the field's units.
@@ -71,7 +71,7 @@ static double tolerance_for(const zs_model *model, zs_vec3 size)
     double given = model->options.tolerance + model->options.printed_tolerance / scale_for(model, size);
     if (extent->kind == ZS_BOUNDS_GIVEN)
         size = size_of(model, &extent->bounds);
-    if (given)
+    if (given > 0)
         return fmin(given, zs_vec3_length(size) / COARSEST);
     return fmax(zs_vec3_length(size) / DIAGONAL_IN_TOLERANCES, zs_mesher_finest_tolerance(&extent->bounds));
 }
@@ -90,8 +90,8 @@ static zs_vec3 guess_size(const zs_model *model)
 
 static zs_status refuse_tolerance(const zs_model *model, const char *reason, double enough, zs_error *error)
 {
-    double scale = model->options.printed_tolerance ? model->report.scale : 1;
-    const char *unit = model->options.printed_tolerance ? "mm" : "";
+    double scale = model->options.printed_tolerance > 0 ? model->report.scale : 1;
+    const char *unit = model->options.printed_tolerance > 0 ? "mm" : "";
     return zs_fail(error, ZS_BAD_INPUT, "a tolerance of %.3g%s is too fine for %s; try %.2g%s",
                    model->tolerance * scale, unit, reason, 1.1 * enough * scale, unit);
 }
@@ -266,7 +266,7 @@ static zs_status verify(zs_model *model, zs_error *error)
     zs_flaw flaw;
     ZS_TRY(need_faces(model, error));
     ZS_TRY(find_flaw(model, &flaw, error));
-    if (flaw.what && model->options.fit && !model->mesher.cavity) {
+    if (flaw.what && model->options.fit > 0 && !model->mesher.cavity) {
         // Rounding has closed some very narrow gap. A mesh made on this grid needs no rounding.
         ZS_TRY(make_piece(model, error));
         ZS_TRY(find_flaw(model, &flaw, error));
@@ -304,7 +304,7 @@ static zs_status measure(zs_model *model, zs_error *error)
     ZS_TRY(zs_measure_solid(&model->inspection, mesher->scale, report, error));
     ZS_TRY(zs_measure_deviation(mesher, &model->inspection, &report->deviation, error));
     report->deviation *= mesher->scale;
-    if (!model->options.min_wall)
+    if (model->options.min_wall == 0)
         return ZS_OK;
     zs_places walls = {0};
     double thinnest;
@@ -321,9 +321,9 @@ zs_status zs_model_build(zs_model *model, zs_error *error)
     ZS_TRY(zs_field_extent(model->field, &model->report.extent, error));
     model->mesher.context = model->field->context;
     ZS_TRY(make_outer(model, error));
-    if (model->options.fit)
+    if (model->options.fit > 0)
         ZS_TRY(fit_piece(model, error));
-    if (model->options.hollow)
+    if (model->options.hollow > 0)
         ZS_TRY(hollow_out(model, error));
     ZS_TRY(verify(model, error));
     return measure(model, error);

@@ -83,7 +83,7 @@ static zs_status take_outline(zs_model *model, zs_outline *outline, zs_error *er
     section work = {.model = model, .seen = calloc(model->piece.faces.count, 3 * sizeof(bool))};
     bool done = work.seen && cut(&work, &model->report);
     *outline = (zs_outline){done ? calloc(work.points.count + 1, 2 * sizeof(float)) : NULL, work.ends.items,
-                            work.ends.count, model->options.scale || model->options.fit};
+                            work.ends.count, model->options.scale > 0 || model->options.fit > 0};
     model->report.box = zs_box_empty();
     for (size_t i = 0; outline->points && i < work.points.count; i++) {
         float point[3];
