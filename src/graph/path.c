@@ -15,6 +15,7 @@ typedef struct traced {
 
 typedef struct tracer {
     zs_rewrite rewrite;
+    const zs_ref *inputs;
     zs_ref *copies;
     traced *nodes;
     zs_ref none, turn;
@@ -41,15 +42,34 @@ zs_fork zs_function_fork(const zs_function *function, zs_ref node)
     return (zs_fork){0};
 }
 
+// Two edges are equally far from all that is nearest to their corner, and rounding must not split that
+// region.
+static zs_ref are_tied(zs_graph *graph, const zs_function *function, const zs_ref operands[2],
+                       const zs_ref *copies, const zs_ref *inputs)
+{
+    const zs_node *a = &function->nodes[operands[0]], *b = &function->nodes[operands[1]];
+    if (a->op == ZS_OP_CONST || b->op == ZS_OP_CONST)
+        return NEVER;
+    zs_ref size = NUMBER(0);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        size = ADD(size, ABS(inputs ? inputs[axis] : zs_graph_input(graph, axis)));
+    size = ADD(size, MUL(ABS(copies[operands[0]]), NUMBER(4)));
+    return LT(ABS(SUB(copies[operands[0]], copies[operands[1]])), MUL(size, NUMBER(0x1p-21f)));
+}
+
 zs_ref zs_graph_fork_condition(zs_graph *graph, const zs_function *function, zs_ref node,
-                               const zs_ref *copies)
+                               const zs_ref *copies, const zs_ref *inputs)
 {
     const zs_ref *arg = function->nodes[node].arg;
-    if (function->nodes[node].op == ZS_OP_SELECT)
-        return copies[arg[0]];
     if (function->nodes[node].op == ZS_OP_MUL)
         return EQ(copies[arg[zs_function_fork(function, node).needed[true] >> 1]], NUMBER(0));
-    return EQ(copies[arg[1]], copies[node]);
+    if (function->nodes[node].op != ZS_OP_SELECT)
+        return OR(EQ(copies[arg[1]], copies[node]), are_tied(graph, function, arg, copies, inputs));
+    const zs_node *test = &function->nodes[arg[0]];
+    if (test->op != ZS_OP_LT && test->op != ZS_OP_LE)
+        return copies[arg[0]];
+    zs_ref tied = are_tied(graph, function, test->arg, copies, inputs);
+    return test->op == ZS_OP_LE ? OR(copies[arg[0]], tied) : AND(copies[arg[0]], NOT(tied));
 }
 
 static zs_ref scramble(zs_graph *graph, zs_ref path)
@@ -86,12 +106,14 @@ static traced trace_fork(const tracer *trace, zs_ref index, zs_fork fork)
         else
             arms[arm] = scramble(graph, IADD(arms[arm], IADD(trace->turn, INTEGER(zs_random_bits(&seed)))));
     }
-    zs_ref condition = zs_graph_fork_condition(graph, trace->rewrite.function, index, trace->copies);
+    zs_ref condition =
+        zs_graph_fork_condition(graph, trace->rewrite.function, index, trace->copies, trace->inputs);
     return (traced){.path = SELECT(condition, arms[true], arms[false]), .held = held};
 }
 
-static void trace_node(tracer *trace, zs_ref index, const zs_ref *inputs)
+static void trace_node(tracer *trace, zs_ref index)
 {
+    const zs_ref *inputs = trace->inputs;
     zs_graph *graph = trace->rewrite.graph;
     const zs_node *node = zs_rewrite_visit(&trace->rewrite, index);
     traced *result = &trace->nodes[index];
@@ -129,6 +151,7 @@ zs_ref zs_graph_call_path(zs_graph *graph, const zs_function *function, const zs
 {
     tracer trace = {
         .rewrite = zs_rewrite_begin(graph, function),
+        .inputs = inputs,
         .copies = zs_rewrite_allocate(graph, function, sizeof *trace.copies),
         .nodes = zs_rewrite_allocate(graph, function, sizeof *trace.nodes),
         .none = INTEGER(0),
@@ -137,7 +160,7 @@ zs_ref zs_graph_call_path(zs_graph *graph, const zs_function *function, const zs
     zs_ref path = trace.none;
     if (trace.copies && trace.nodes) {
         for (zs_ref index = 0; index < function->count; index++)
-            trace_node(&trace, index, inputs);
+            trace_node(&trace, index);
         path = trace.nodes[function->outputs[0]].path;
     }
     zs_rewrite_end(&trace.rewrite);

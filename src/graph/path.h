@@ -13,9 +13,10 @@ typedef struct zs_fork {
 
 zs_fork zs_function_fork(const zs_function *function, zs_ref node);
 
-// The fork's condition. `copies` holds the graph's node for each of the function's.
+// The fork's condition. `copies` holds the graph's node for each of the function's, and `inputs` those of
+// the point, or is NULL for the graph's own. Operands that only rounding tells apart count as equal.
 zs_ref zs_graph_fork_condition(zs_graph *graph, const zs_function *function, zs_ref node,
-                               const zs_ref *copies);
+                               const zs_ref *copies, const zs_ref *inputs);
 
 // A float that holds a 24-bit hash of the choices that reach the function's first output. What decides a
 // condition does not count, and in a loop each turn's choice is its own.

@@ -49,8 +49,9 @@ static zs_status compile_conditions(const explanation *work, zs_ref *refs, zs_pr
         outputs[count++] = zs_graph_float(graph, 0);
         for (zs_ref i = 0; i < function->count; i++)
             if (has_condition(work, i))
-                outputs[count++] = ZS_OP3(graph, SELECT, zs_graph_fork_condition(graph, function, i, copies),
-                                          zs_graph_float(graph, 1), outputs[0]);
+                outputs[count++] =
+                    ZS_OP3(graph, SELECT, zs_graph_fork_condition(graph, function, i, copies, NULL),
+                           zs_graph_float(graph, 1), outputs[0]);
     }
     return zs_plot_compile(work->figure->field, graph, outputs, count, program, error);
 }

@@ -67,6 +67,27 @@ static void the_triangle_has_four_regions_outside(void **state)
     expect_regions(triangle, NULL, nearest_feature, 4);
 }
 
+static int nearest_edge_or_corner(double x, double y)
+{
+    int feature = nearest_feature(x, y);
+    bool near_boundary = feature != nearest_feature(x - 0.015, y) || feature != nearest_feature(x + 0.015, y);
+    return near_boundary || feature < 0 ? -1 : feature;
+}
+
+// Around the corner, both segments give the same distance but for rounding.
+static void rounding_splits_no_region(void **state)
+{
+    (void)state;
+    const char *segments = "float segment(vec2 p, vec2 a, vec2 b) {\n"
+                           "    p -= a, b -= a;\n"
+                           "    return length(p - b * clamp(dot(p, b) / dot(b, b), 0., 1.));\n"
+                           "}\n"
+                           "float side(vec3 p) { return segment(p.xy, vec2(0, 1), vec2(.6, 0)); }\n"
+                           "float base(vec3 p) { return segment(p.xy, vec2(-.6, 0), vec2(.6, 0)); }\n";
+    expect_regions(segments, "min(side(p), base(p))", nearest_edge_or_corner, 4);
+    expect_regions(segments, "side(p) < base(p) ? side(p) : base(p)", nearest_edge_or_corner, 4);
+}
+
 static int in_quadrant(double x, double y)
 {
     return x > 0 && y > 0;
@@ -143,6 +164,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_triangle_has_four_regions_outside),
+        cmocka_unit_test(rounding_splits_no_region),
         cmocka_unit_test(a_product_of_steps_is_one_condition),
         cmocka_unit_test(only_choices_that_reach_the_result_count),
         cmocka_unit_test(each_turn_of_a_loop_is_its_own_choice),
