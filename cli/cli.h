@@ -38,6 +38,7 @@ typedef struct cli_command {
     X(mesh) \
     X(eval) \
     X(export) \
+    X(view) \
     X(shapes)
 // clang-format on
 
@@ -62,7 +63,7 @@ struct cli_state {
 
     int resolution[2]; // of the picture, for iResolution; zero where there is none
 
-    char *text; // of FILE, where cli_detect_shader() has read it: a pipe can be read only once
+    char *text; // of FILE, where cli_read_source() has read it: a pipe can be read only once
     size_t text_size;
 
     zs_context *context;
@@ -102,6 +103,9 @@ zs_status cli_compile_field(cli_state *cli, const zs_field_options *options, zs_
 // The same for `cli->field`, with `cli->field_options`. Reports the entry.
 zs_status cli_load_field(cli_state *cli);
 
+// Reads FILE, if there is one, into `cli->text`, unless it is there.
+zs_status cli_read_source(cli_state *cli);
+
 // Whether FILE has a mainImage and there is no -e, so that the default is to run it as a shader.
 zs_status cli_detect_shader(cli_state *cli, bool *found);
 
@@ -115,6 +119,11 @@ zs_status cli_apply_settings(cli_state *cli, cli_setting_fn *apply, void *target
 
 // Plots `cli->field` into `cli->output`, as PNG. The options are valid, and `report` may be NULL.
 zs_status cli_write_plot(cli_state *cli, const zs_plot_options *options, zs_plot_report *report);
+
+// Into a zs_plane: "y", "y=0.5", or "1,1,0=0.5" for x + y = 0.5.
+cli_parse_fn cli_parse_plane;
+
+void cli_report_slice(cli_state *cli, const zs_plane *plane, const float window[4]);
 
 // A line for people on standard error. --json silences it.
 __attribute__((format(printf, 2, 3))) void cli_note(const cli_state *cli, const char *format, ...);

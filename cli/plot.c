@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// "y", "y=0.5", or "1,1,0=0.5" for x + y = 0.5.
-static const char *parse_slice(const cli_option *option, const char *text)
+const char *cli_parse_plane(const cli_option *option, const char *text)
 {
     char normal_text[128];
     size_t length = strcspn(text, "=");
@@ -72,13 +71,18 @@ static void report_probes(cli_state *cli, const zs_probe *probes, size_t count)
     cli_report(cli, "probes", list);
 }
 
+void cli_report_slice(cli_state *cli, const zs_plane *plane, const float window[4])
+{
+    cli_report(cli, "plane",
+               json_pack("{soso}", "normal", cli_json_floats(plane->normal, 3), "offset",
+                         cli_json_float(plane->offset)));
+    cli_report(cli, "window", cli_json_floats(window, 4));
+}
+
 static void report_plot(cli_state *cli, const zs_plot_options *options, const zs_plot_report *report)
 {
     const int *frame = report->frame;
-    cli_report(cli, "plane",
-               json_pack("{soso}", "normal", cli_json_floats(report->plane.normal, 3), "offset",
-                         cli_json_float(report->plane.offset)));
-    cli_report(cli, "window", cli_json_floats(report->window, 4));
+    cli_report_slice(cli, &report->plane, report->window);
     cli_report(cli, "frame", json_pack("[iiii]", frame[0], frame[1], frame[2], frame[3]));
     cli_report(cli, "spacing", cli_json_float(report->spacing));
     cli_report(cli, "range", cli_json_floats((float[]){report->low, report->high}, 2));
@@ -108,7 +112,7 @@ static zs_status run(cli_state *cli)
     int size[2] = {options.width, options.height};
     bool regions = false, errors = false;
     const cli_option table[] = {
-        CLI_OPTION("slice", "PLANE", parse_slice, &options.plane,
+        CLI_OPTION("slice", "PLANE", cli_parse_plane, &options.plane,
                    "such as y, y=0.5, or 1,1,0=0.5 for x + y = 0.5 (default: z)"),
         CLI_FLAG("regions", &regions, "colour by the branches that decide the value"),
         CLI_FLAG("error", &errors, "colour by the difference from the true distance"),

@@ -1,5 +1,7 @@
 #include "render.h"
 
+#include "camera.h"
+
 #include <stdlib.h>
 
 enum { FORMAT_PNG, FORMAT_NPY };
@@ -78,10 +80,7 @@ static void report_picture(cli_state *cli, const zs_render_report *report)
     cli_report_extent(cli, &report->extent);
     cli_report(cli, "device", json_string(report->device == ZS_DEVICE_GPU ? "gpu" : "cpu"));
     if (camera->view == ZS_VIEW_CAMERA)
-        cli_report(cli, "camera",
-                   json_pack("{sosososo}", "eye", cli_json_floats(camera->eye, 3), "target",
-                             cli_json_floats(camera->target, 3), "up", cli_json_floats(camera->up, 3), "fov",
-                             cli_json_float(camera->fov)));
+        cli_report_camera(cli, camera);
 }
 
 static zs_status render_still(cli_state *cli, cli_picture *picture)

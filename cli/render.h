@@ -36,11 +36,12 @@ zs_status cli_animate(cli_state *cli, cli_animation animation, cli_picture *pict
 // One framing for all frames, whichever of them a process draws.
 typedef struct cli_framing {
     zs_extent extent;
-    zs_camera camera; // at the start of a turn
 } cli_framing;
 
+bool cli_field_moves(const zs_field *field);
+
 // Leaves the field's time as it was.
-zs_status cli_framing_find(cli_state *cli, const cli_picture *picture, cli_framing *framing);
+zs_status cli_framing_find(cli_state *cli, cli_framing *framing);
 
 // Draws the field as it is now, `turns` of the way round.
 zs_status cli_framing_draw(cli_state *cli, const cli_framing *framing, double turns, cli_picture *picture);

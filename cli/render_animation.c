@@ -151,7 +151,7 @@ static zs_status shoot(film *job)
     CLI_TRY(set_uniform(cli, "iFrameRate", animation->fps));
     write_recipe(job);
     if (!cli->shader) {
-        CLI_TRY(cli_framing_find(cli, job->picture, &job->framing));
+        CLI_TRY(cli_framing_find(cli, &job->framing));
         cli_report_extent(cli, &job->framing.extent);
     }
     int count = animation->last - animation->first + 1;

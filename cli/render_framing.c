@@ -1,5 +1,6 @@
 // The camera of an animation. It depends on the scene alone and never on the range of frames, so that ranges
 // drawn apart fit together.
+#include "camera.h"
 #include "render.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@
 enum { MOMENTS = 13 };
 static const double between_moments = M_PI / 6;
 
-static bool is_moving(const zs_field *field)
+bool cli_field_moves(const zs_field *field)
 {
     return zs_field_reads_uniform(field, "iTime") || zs_field_reads_uniform(field, "iFrame");
 }
@@ -30,12 +31,11 @@ static zs_status find_extent(cli_state *cli, zs_extent *extent, bool *found)
     return status == ZS_BAD_INPUT ? ZS_OK : status;
 }
 
-zs_status cli_framing_find(cli_state *cli, const cli_picture *picture, cli_framing *framing)
+zs_status cli_framing_find(cli_state *cli, cli_framing *framing)
 {
-    framing->camera = picture->options.camera;
     zs_extent *all = &framing->extent, now;
     bool any = false, found;
-    for (int moment = 0; moment < (is_moving(cli->field) ? MOMENTS : 1); moment++) {
+    for (int moment = 0; moment < (cli_field_moves(cli->field) ? MOMENTS : 1); moment++) {
         CLI_TRY(zs_field_set_time(cli->field, cli->time + moment * between_moments, &cli->error));
         CLI_TRY(find_extent(cli, any ? &now : all, &found));
         if (any && found && now.kind != ZS_BOUNDS_GIVEN &&
@@ -53,20 +53,10 @@ zs_status cli_framing_find(cli_state *cli, const cli_picture *picture, cli_frami
 static zs_camera turned(zs_camera camera, double turns)
 {
     camera.yaw += (float)(360 * turns);
-    if (camera.view != ZS_VIEW_CAMERA || turns == 0)
-        return camera;
-    double up[3], arm[3], height = 0, length = hypotf(hypotf(camera.up[0], camera.up[1]), camera.up[2]);
-    for (int i = 0; i < 3; i++) {
-        up[i] = length > 0 ? camera.up[i] / length : i == 1;
-        arm[i] = (double)camera.eye[i] - camera.target[i];
-        height += up[i] * arm[i];
-    }
-    for (int i = 0; i < 3; i++) {
-        double level = arm[i] - height * up[i],
-               across = up[(i + 1) % 3] * arm[(i + 2) % 3] - up[(i + 2) % 3] * arm[(i + 1) % 3];
-        camera.eye[i] = (float)(camera.target[i] + height * up[i] + level * cos(2 * M_PI * turns) +
-                                across * sin(2 * M_PI * turns));
-    }
+    const float *up = camera.up;
+    if (camera.view == ZS_VIEW_CAMERA && turns != 0)
+        cli_camera_turn(&camera, (double[]){up[0], up[0] || up[1] || up[2] ? up[1] : 1, up[2]},
+                        2 * M_PI * turns);
     return camera;
 }
 
@@ -75,7 +65,7 @@ static zs_camera turned(zs_camera camera, double turns)
 static zs_status follow_solid(cli_state *cli, zs_view view, zs_extent *extent, bool *grew)
 {
     *grew = false;
-    if (!is_moving(cli->field) || extent->kind == ZS_BOUNDS_GIVEN ||
+    if (!cli_field_moves(cli->field) || extent->kind == ZS_BOUNDS_GIVEN ||
         (extent->kind == ZS_BOUNDS_CHOSEN && !extent->has_floor))
         return ZS_OK;
     zs_extent now;
@@ -93,9 +83,9 @@ zs_status cli_framing_draw(cli_state *cli, const cli_framing *framing, double tu
     cli_picture frame = *picture;
     zs_extent extent = framing->extent;
     bool grew;
-    frame.options.camera = turned(framing->camera, turns);
-    CLI_TRY(follow_solid(cli, framing->camera.view, &extent, &grew));
-    if (grew && framing->camera.view == ZS_VIEW_ORBIT) { // an orbit would frame the larger bounds
+    frame.options.camera = turned(picture->options.camera, turns);
+    CLI_TRY(follow_solid(cli, frame.options.camera.view, &extent, &grew));
+    if (grew && frame.options.camera.view == ZS_VIEW_ORBIT) { // an orbit would frame the larger bounds
         cli_picture sketch = frame;
         sketch.options.mode = ZS_RENDER_MASK;
         sketch.options.extent = &framing->extent;
@@ -103,5 +93,7 @@ zs_status cli_framing_draw(cli_state *cli, const cli_framing *framing, double tu
         frame.options.camera = sketch.report.camera;
     }
     frame.options.extent = &extent;
-    return cli_picture_draw(cli, &frame);
+    CLI_TRY(cli_picture_draw(cli, &frame));
+    picture->report = frame.report;
+    return ZS_OK;
 }

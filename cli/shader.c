@@ -1,12 +1,18 @@
 // From the shared options to a whole shader.
 #include "cli.h"
 
+zs_status cli_read_source(cli_state *cli)
+{
+    return cli->file && !cli->text ? zs_file_read(cli->file, &cli->text, &cli->text_size, &cli->error)
+                                   : ZS_OK;
+}
+
 zs_status cli_detect_shader(cli_state *cli, bool *found)
 {
     *found = false;
     if (cli->field_options.expression)
         return ZS_OK;
-    CLI_TRY(zs_file_read(cli->file, &cli->text, &cli->text_size, &cli->error));
+    CLI_TRY(cli_read_source(cli));
     *found = zs_shader_detect(cli->file, cli->text, cli->text_size, &cli->field_options);
     return ZS_OK;
 }

@@ -17,6 +17,9 @@ typedef struct zs_field_options {
     const char
         *channels[4];  // picture files for iChannel0 to iChannel3, in place of a shader's media; or NULL
     const char *media; // the folder that holds the media that Shadertoy's JSON names; or NULL
+    // Hears of each file before #include reads it, for a caller that watches them; or NULL.
+    void (*on_include)(void *user, const char *path);
+    void *user;
 } zs_field_options;
 
 ZS_API zs_field_options zs_field_defaults(void);

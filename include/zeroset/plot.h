@@ -5,6 +5,7 @@
 
 #include <zeroset/field.h>
 
+#define ZS_PLOT_MIN_SIDE 160 // unless it is bare
 #define ZS_PLOT_MAX_SIDE 8192
 #define ZS_PLOT_MAX_PROBES 8
 #define ZS_PLOT_MAX_REGIONS 10
@@ -38,8 +39,10 @@ typedef struct zs_plot_options {
     // Left, bottom, right and top along the picture's axes. All zero: the bounds if they were given, else
     // the solid, the marks and the probes, with space around them.
     float window[4];
-    float spacing;       // between contours; 0 picks a round number
-    bool bare;           // the plane alone, filling the picture: no axes, title or legend
+    bool widen;    // a given window grows to fill the picture
+    int draft;     // for speed, sample once in this many pixels each way, up to 64; 0 for the best picture
+    float spacing; // between contours; 0 picks a round number
+    bool bare;     // the plane alone, filling the picture: no axes, title or legend
     const char *title;   // NULL: the field's name
     const char *caption; // lines of text under the plot; or NULL
     const zs_field *against;
@@ -107,7 +110,7 @@ ZS_API zs_plane zs_plane_through(const float a[3], const float b[3]);
 ZS_API zs_status zs_plot_regions(const zs_field *field, const float *points, size_t count, uint32_t *regions,
                                  zs_error *error);
 
-// Writes lines of UTF-8 text on a dark band over the top of any picture.
+// Writes lines of UTF-8 text, wrapped to fit, on an opaque dark band over the top of any picture.
 ZS_API zs_status zs_plot_message(const char *text, uint8_t *rgba, int width, int height, zs_error *error);
 
 #endif

@@ -31,6 +31,9 @@ ZS_API const char *zs_shader_device(const zs_shader *shader);
 // Whether a frame can depend on those before it. Frame N is then right only after all frames from 0.
 ZS_API bool zs_shader_has_feedback(const zs_shader *shader);
 
+// Whether the picture can change with the time, the date or the frame's number.
+ZS_API bool zs_shader_is_animated(zs_shader *shader);
+
 // As zs_field_fingerprint(): of the code, the media and the uniforms.
 ZS_API uint64_t zs_shader_fingerprint(const zs_shader *shader);
 

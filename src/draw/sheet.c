@@ -30,7 +30,7 @@ void zs_sheet_blend(zs_sheet *sheet, int x, int y, zs_color color, float coverag
     if (!(coverage > 0) || x < clip->left || y < clip->top || x >= clip->left + clip->width ||
         y >= clip->top + clip->height)
         return;
-    const uint8_t *pixel = sheet->rgba + 4 * ((size_t)y * (size_t)sheet->width + (size_t)x);
+    const uint8_t *pixel = zs_sheet_pixel(sheet, x, y);
     zs_color under = {pixel[0], pixel[1], pixel[2], 1};
     zs_sheet_store(sheet, x, y, zs_color_mix(under, color, ZS_MIN(coverage, 1) * color[3]));
 }

@@ -45,10 +45,15 @@ static inline zs_color zs_color_fade(zs_color color, float opacity)
     return color;
 }
 
+static inline uint8_t *zs_sheet_pixel(const zs_sheet *sheet, int x, int y)
+{
+    return sheet->rgba + 4 * ((size_t)y * (size_t)sheet->width + (size_t)x);
+}
+
 // Replaces a pixel with an opaque one.
 static inline void zs_sheet_store(const zs_sheet *sheet, int x, int y, zs_color color)
 {
-    uint8_t *pixel = sheet->rgba + 4 * ((size_t)y * (size_t)sheet->width + (size_t)x);
+    uint8_t *pixel = zs_sheet_pixel(sheet, x, y);
     color += 0.5f;
     for (int i = 0; i < 3; i++)
         pixel[i] = (uint8_t)color[i];

@@ -137,6 +137,19 @@ bool zs_shader_has_feedback(const zs_shader *shader)
     return feedback;
 }
 
+bool zs_shader_is_animated(zs_shader *shader)
+{
+    static const char *const clocks[] = {"iTime",      "iGlobalTime", "iTimeDelta",  "iFrame",
+                                         "iFrameRate", "iDate",       "iChannelTime"};
+    bool animated = zs_shader_has_feedback(shader), found[ZS_COUNT(clocks)];
+    for (size_t pass = 0; pass < shader->project->pass_count && !animated; pass++)
+        if (shader->steps[pass].listing.spirv.count)
+            animated =
+                zs_compute_mentions(shader->project, pass, clocks, ZS_COUNT(clocks), found, NULL) != ZS_OK ||
+                memchr(found, true, sizeof found);
+    return animated;
+}
+
 uint64_t zs_shader_fingerprint(const zs_shader *shader)
 {
     uint64_t hash = zs_hash(&shader->uniforms, sizeof shader->uniforms, 0);

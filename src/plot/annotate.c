@@ -1,5 +1,4 @@
 // All that is drawn over and around the frame. Lengths are in units of the text's size.
-#include "base/error.h"
 #include "draw/axes.h"
 #include "draw/text.h"
 #include "plot/figure.h"
@@ -7,7 +6,7 @@
 static const double left_margin = 5.6, top_margin = 3.4, axis_margin = 3.8, bar_margin = 8.6,
                     edge_margin = 1.6, row_height = 1.6;
 
-enum { MAX_CAPTION_LINES = 8, MAX_MESSAGE_LINES = 20, NUMBER_SIZE = 24, LINE_SIZE = 512 };
+enum { MAX_CAPTION_LINES = 8, NUMBER_SIZE = 24, LINE_SIZE = 512 };
 
 static int count_lines(const char *text, int most)
 {
@@ -21,21 +20,6 @@ static void draw_lines(zs_sheet *sheet, zs_spot at, const zs_text_style *style, 
 {
     for (int i = 0; i < count; i++, text = strchrnul(text, '\n') + 1)
         zs_text_draw(sheet, (zs_spot){at.x, at.y + i * row_height * style->size}, style, text);
-}
-
-zs_status zs_plot_message(const char *text, uint8_t *rgba, int width, int height, zs_error *error)
-{
-    if (width < 1 || height < 1)
-        return zs_fail(error, ZS_BAD_INPUT, "a picture cannot be %dx%d", width, height);
-    zs_sheet sheet = zs_sheet_begin(rgba, width, height);
-    double size = fmax(12, width / 80.);
-    int lines = count_lines(text, MAX_MESSAGE_LINES);
-    zs_text_style style = {
-        .color = ZS_PAPER, .size = size, .font = ZS_FONT_CODE, .room = fmax(width - 2 * size, 1)};
-    zs_sheet_fill(&sheet, (zs_rect){0, 0, width, (int)((lines * row_height + 1) * size)},
-                  zs_color_fade(ZS_INK, 0.88f));
-    draw_lines(&sheet, (zs_spot){size, (1 + row_height) / 2 * size}, &style, text, lines);
-    return zs_sheet_finish(&sheet, error);
 }
 
 static double table_height(const zs_figure *figure)
@@ -74,7 +58,8 @@ static zs_spot project(const zs_figure *figure, const float point[3])
 static void draw_marks(zs_figure *figure, const zs_mark *marks, size_t count)
 {
     zs_sheet *sheet = &figure->sheet;
-    double unit = figure->unit, pixel = zs_vec3_length(figure->slice.across) * figure->slice.fineness;
+    double unit = figure->unit,
+           pixel = zs_vec3_length(figure->slice.across) * zs_slice_density(&figure->slice);
     for (size_t i = 0; i < count; i++) {
         zs_spot at = project(figure, marks[i].point);
         if (marks[i].radius > 0) {
@@ -171,7 +156,7 @@ static void label_regions(zs_figure *figure)
 {
     for (size_t i = 0; i < figure->report->region_count; i++) {
         zs_spot at = project(figure, figure->report->regions[i].point);
-        if (figure->patches[i].depth < 0.6 * figure->unit * figure->slice.fineness)
+        if (figure->patches[i].depth < 0.6 * figure->unit * zs_slice_density(&figure->slice))
             continue;
         zs_sheet_disc(&figure->sheet, at, 0.8 * figure->unit, zs_color_fade(ZS_PAPER, 0.85f));
         draw_region_number(figure, i, at);

@@ -18,7 +18,7 @@ typedef struct zs_basis {
 typedef struct zs_slice {
     zs_vec3 first, across, down; // the first sample, and the steps to the next
     int width, height;
-    int fineness; // samples along a pixel
+    int fineness, shrink; // samples along a pixel, and pixels along a sample: one of them is 1
     float *values;
     float *slopes; // within the plane, for a step of one sample
     float *extras; // a region's number, or an error; NULL for a plot of values
@@ -57,12 +57,18 @@ zs_vec3 zs_basis_point(const zs_basis *basis, double u, double v);
 void zs_direction_name(zs_vec3 direction, char *text, size_t size);
 
 // slice.c: samples the report's window, in place of any earlier samples.
-zs_status zs_figure_sample(zs_figure *figure, int width, int height, int fineness, zs_error *error);
+zs_status zs_figure_sample(zs_figure *figure, int fineness, int shrink, zs_error *error);
 void zs_slice_free(zs_slice *slice);
 
 static inline zs_vec3 zs_slice_point(const zs_slice *slice, double x, double y)
 {
     return zs_vec3_move(zs_vec3_move(slice->first, slice->across, x), slice->down, y);
+}
+
+// Samples along a pixel.
+static inline double zs_slice_density(const zs_slice *slice)
+{
+    return (double)slice->fineness / slice->shrink;
 }
 
 static inline size_t zs_slice_index(const zs_slice *slice, int x, int y)

@@ -6,10 +6,10 @@
 #include <float.h>
 
 enum {
-    MIN_SIDE = 160,
     TEXT_ACROSS = 66, // the picture's sides, in sizes of its text
     TEXT_DOWN = 52,
     SKETCH_SHRINK = 6,
+    MAX_DRAFT = 64,
     MAX_FINE_PIXELS = 1 << 22,
     MAX_FINE_OPERATIONS = 1000,
 };
@@ -38,7 +38,7 @@ static bool has_window(const zs_plot_options *options)
 zs_status zs_plot_validate(const zs_plot_options *options, zs_error *error)
 {
     const float *window = options->window;
-    int least = options->bare ? 1 : MIN_SIDE;
+    int least = options->bare ? 1 : ZS_PLOT_MIN_SIDE;
     if (ZS_MIN(options->width, options->height) < least ||
         ZS_MAX(options->width, options->height) > ZS_PLOT_MAX_SIDE)
         return zs_fail(error, ZS_BAD_INPUT, "a plot cannot be %dx%d: each side takes %d to %d pixels",
@@ -53,6 +53,8 @@ zs_status zs_plot_validate(const zs_plot_options *options, zs_error *error)
         return zs_fail(error, ZS_BAD_INPUT, "the window takes its lower corner and then its upper one");
     if (!(options->spacing == 0 || (isnormal(options->spacing) && options->spacing > 0)))
         return zs_fail(error, ZS_BAD_INPUT, "the spacing of contours must be above zero");
+    if (options->draft < 0 || options->draft > MAX_DRAFT)
+        return zs_fail(error, ZS_BAD_INPUT, "a draft takes a sample in every 1 to %d pixels", MAX_DRAFT);
     if (options->probe_count > ZS_PLOT_MAX_PROBES)
         return zs_fail(error, ZS_BAD_INPUT, "a plot takes up to %d probes", ZS_PLOT_MAX_PROBES);
     bool finite = true;
@@ -148,7 +150,7 @@ static bool find_subject(const zs_figure *figure, double window[4])
 static zs_status place_frame(zs_figure *figure, zs_error *error)
 {
     double window[4];
-    bool may_grow = find_subject(figure, window) || figure->options->bare;
+    bool may_grow = find_subject(figure, window) || figure->options->bare || figure->options->widen;
     zs_rect room = zs_figure_room(figure), *frame = &figure->frame;
     double size[2] = {window[2] - window[0], window[3] - window[1]},
            pixel = fmax(size[0] / room.width, size[1] / room.height);
@@ -171,12 +173,11 @@ static zs_status place_frame(zs_figure *figure, zs_error *error)
     return ZS_OK;
 }
 
-static zs_status sample_regions(zs_figure *figure, int shrink, int fineness, size_t most_choices,
+static zs_status sample_regions(zs_figure *figure, int fineness, int shrink, size_t most_choices,
                                 zs_error *error)
 {
     ZS_TRY(place_frame(figure, error));
-    ZS_TRY(zs_figure_sample(figure, figure->frame.width / shrink + (shrink > 1),
-                            figure->frame.height / shrink + (shrink > 1), fineness, error));
+    ZS_TRY(zs_figure_sample(figure, fineness, shrink, error));
     ZS_TRY(zs_figure_find_regions(figure, error));
     return zs_figure_explain_regions(figure, most_choices, error);
 }
@@ -185,18 +186,18 @@ static zs_status sample(zs_figure *figure, zs_error *error)
 {
     const zs_plot_options *options = figure->options;
     // Contours are smooth at any fineness; jumps and the edges of regions need a finer one.
-    bool fine = !options->bare && options->width * options->height <= MAX_FINE_PIXELS &&
+    bool fine = !options->draft && options->width * options->height <= MAX_FINE_PIXELS &&
                 zs_field_operation_count(figure->field) <= MAX_FINE_OPERATIONS;
-    int fineness = fine ? 2 : 1;
+    int fineness = fine ? 2 : 1, shrink = ZS_MAX(options->draft, 1);
     if (options->mode == ZS_PLOT_REGIONS) {
         // The legend's height decides the frame's, so a sketch comes first.
         if (!options->bare)
-            ZS_TRY(sample_regions(figure, SKETCH_SHRINK, 1, ZS_PLOT_MAX_CHOICES, error));
-        return sample_regions(figure, 1, fineness,
+            ZS_TRY(sample_regions(figure, 1, ZS_MAX(shrink, SKETCH_SHRINK), ZS_PLOT_MAX_CHOICES, error));
+        return sample_regions(figure, fineness, shrink,
                               options->bare ? ZS_PLOT_MAX_CHOICES : figure->report->choice_count, error);
     }
     ZS_TRY(place_frame(figure, error));
-    ZS_TRY(zs_figure_sample(figure, figure->frame.width, figure->frame.height, fineness, error));
+    ZS_TRY(zs_figure_sample(figure, fineness, shrink, error));
     return options->mode == ZS_PLOT_ERROR && !options->against ? zs_figure_measure_errors(figure, error)
                                                                : ZS_OK;
 }

@@ -84,8 +84,8 @@ static void choose_scale(zs_figure *figure)
     zs_plot_report *report = figure->report;
     size_t count = zs_slice_index(slice, 0, slice->height);
     double typical_slope = quantile(slice->slopes, count, true, 0.5);
-    double wanted = (typical_slope > 0 ? typical_slope : zs_vec3_length(slice->across)) * slice->fineness *
-                    1.7 * figure->unit;
+    double wanted = (typical_slope > 0 ? typical_slope : zs_vec3_length(slice->across)) *
+                    zs_slice_density(slice) * 1.7 * figure->unit;
     report->spacing = figure->options->spacing > 0 ? figure->options->spacing
                                                    : (float)zs_round_step(fmin(fmax(wanted, 1e-30), 1e30));
 
@@ -205,28 +205,34 @@ static zs_status shade_row(void *user, size_t index, int thread, zs_error *error
 {
     (void)thread, (void)error;
     const zs_figure *figure = user;
-    int fineness = figure->slice.fineness, y = (int)index;
-    float line = (float)(fmax(figure->unit / 17, 0.7) * fineness);
+    const zs_rect *frame = &figure->frame;
+    int fineness = figure->slice.fineness, shrink = figure->slice.shrink, y = (int)index;
+    float line = (float)(fmax(figure->unit / 17, 0.7) * zs_slice_density(&figure->slice));
     pen ink = {
         .contour_reach = 0.5f * line + 0.5f,
         .zero_reach = 1.1f * line + 0.5f,
         .contour_opacity = figure->options->mode == ZS_PLOT_VALUE ? 0.24f : 0.15f,
         .region = UINT32_MAX,
     };
-    for (int x = 0; x < figure->frame.width; x++) {
+    for (int x = 0; x * shrink < frame->width; x++) {
         zs_color sum = {0};
         for (int down = 0; down < fineness; down++)
             for (int across = 0; across < fineness; across++)
                 sum += shade_sample(figure, &ink, x * fineness + across, y * fineness + down);
-        zs_sheet_store(&figure->sheet, figure->frame.left + x, figure->frame.top + y,
-                       sum / (float)(fineness * fineness));
+        for (int column = x * shrink; column < ZS_MIN((x + 1) * shrink, frame->width); column++)
+            zs_sheet_store(&figure->sheet, frame->left + column, frame->top + y * shrink,
+                           sum / (float)(fineness * fineness));
     }
+    for (int row = y * shrink + 1; row < ZS_MIN((y + 1) * shrink, frame->height); row++)
+        memcpy(zs_sheet_pixel(&figure->sheet, frame->left, frame->top + row),
+               zs_sheet_pixel(&figure->sheet, frame->left, frame->top + y * shrink),
+               4 * (size_t)frame->width);
     return ZS_OK;
 }
 
 zs_status zs_figure_shade(zs_figure *figure, zs_error *error)
 {
     choose_scale(figure);
-    return zs_pool_run(zs_context_pool(figure->field->context), NULL, (size_t)figure->frame.height, shade_row,
-                       figure, error);
+    return zs_pool_run(zs_context_pool(figure->field->context), NULL,
+                       (size_t)(figure->slice.height / figure->slice.fineness), shade_row, figure, error);
 }

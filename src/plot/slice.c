@@ -97,14 +97,18 @@ void zs_slice_free(zs_slice *slice)
     *slice = (zs_slice){0};
 }
 
-zs_status zs_figure_sample(zs_figure *figure, int width, int height, int fineness, zs_error *error)
+zs_status zs_figure_sample(zs_figure *figure, int fineness, int shrink, zs_error *error)
 {
     zs_slice *slice = &figure->slice;
     zs_slice_free(slice);
     const float *window = figure->report->window;
-    *slice = (zs_slice){.width = width * fineness, .height = height * fineness, .fineness = fineness};
-    double across = ((double)window[2] - window[0]) / slice->width,
-           down = ((double)window[1] - window[3]) / slice->height;
+    const zs_rect *frame = &figure->frame;
+    *slice = (zs_slice){.width = (frame->width * fineness + shrink - 1) / shrink,
+                        .height = (frame->height * fineness + shrink - 1) / shrink,
+                        .fineness = fineness,
+                        .shrink = shrink};
+    double across = ((double)window[2] - window[0]) / (frame->width * zs_slice_density(slice)),
+           down = ((double)window[1] - window[3]) / (frame->height * zs_slice_density(slice));
     slice->first = zs_basis_point(&figure->basis, window[0] + across / 2, window[3] + down / 2);
     slice->across = zs_vec3_scale(figure->basis.right, across);
     slice->down = zs_vec3_scale(figure->basis.up, down);

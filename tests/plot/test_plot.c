@@ -60,6 +60,22 @@ static void frames_the_solid_with_one_scale(void **state)
         assert_true(is_dark(30 + 2 * cos(i), -20 + 2 * sin(i)));
 }
 
+static void a_draft_keeps_the_layout(void **state)
+{
+    (void)state;
+    zs_plot_options options = small_plot(ZS_PLOT_VALUE);
+    memcpy(options.window, (float[]){-1, -2, 1, 2}, sizeof options.window);
+    options.widen = true;
+    plot("length(p - vec3(1, .5, 0)) - .6", &options);
+    zs_plot_report best = report;
+    assert_true(best.window[2] > 1.9 && best.window[3] == 2);
+    options.draft = 7;
+    plot("length(p - vec3(1, .5, 0)) - .6", &options);
+    assert_memory_equal(report.frame, best.frame, sizeof best.frame);
+    assert_near(report.spacing, best.spacing, 0);
+    assert_true(warmth(1, 0.5) < -30 && warmth(best.window[2] - 0.01, -1.99) > 15);
+}
+
 static void each_plane_has_its_axes(void **state)
 {
     (void)state;
@@ -182,12 +198,17 @@ static void a_message_covers_the_top(void **state)
         for (int x = 0; x < WIDTH; x++)
             bright += pixels[y][x][0] > 200;
     assert_true(bright > 100 && pixels[0][0][0] < 60 && pixels[HEIGHT / 2][0][0] == 128);
+    char unbroken[600] = {0};
+    memset(unbroken, 'w', sizeof unbroken - 1);
+    assert_ok(zs_plot_message(unbroken, pixels[0][0], WIDTH, HEIGHT, &error));
+    assert_true(pixels[HEIGHT / 2][0][0] < 60);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_the_solid_with_one_scale),
+        cmocka_unit_test(a_draft_keeps_the_layout),
         cmocka_unit_test(each_plane_has_its_axes),
         cmocka_unit_test(a_plane_passes_through_two_points),
         cmocka_unit_test(draws_any_zero_set),

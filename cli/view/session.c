@@ -1,0 +1,212 @@
+// The main thread's loop: events, the clock and saved files make requests, and pictures come back.
+#include "../camera.h"
+#include "../terminal.h"
+#include "controls.h"
+#include "painter.h"
+#include "screen.h"
+#include "watch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double poll_seconds = 0.1, title_seconds = 0.25;
+
+// Pictures that follow one another while the user drags or the time runs.
+typedef struct frame_meter {
+    double last_ask, last_picture, run_start;
+    double seconds;
+    long frames;
+} frame_meter;
+
+typedef struct session {
+    cli_state *cli;
+    view_screen screen;
+    view_controls controls;
+    view_watch watch;
+    view_painter *painter;
+    view_picture shown;
+    view_status status;
+    double clock, next_poll, next_title;
+    double shown_time;
+    frame_meter meter;
+    char title[512];
+} session;
+
+static bool is_running(const session *s)
+{
+    return s->controls.playing && s->status.moves;
+}
+
+// A run of frames ends with a pause in the requests, however long each picture takes.
+static void ask(session *s)
+{
+    frame_meter *meter = &s->meter;
+    if (s->clock - meter->last_ask > poll_seconds)
+        meter->run_start = s->clock;
+    meter->last_ask = s->clock;
+    s->controls.changed = false;
+    view_painter_ask(s->painter, &s->controls.request);
+}
+
+static void take_picture(session *s)
+{
+    zs_error before = s->status.fault;
+    if (view_painter_take(s->painter, &s->shown, &s->status)) {
+        view_screen_set_picture(&s->screen, &s->shown);
+        frame_meter *meter = &s->meter;
+        if (meter->last_picture > meter->run_start && meter->last_ask > meter->last_picture) {
+            meter->seconds += s->clock - meter->last_picture;
+            meter->frames++;
+        }
+        meter->last_picture = s->clock;
+    }
+    if (s->status.fault.message[0] && strcmp(before.message, s->status.fault.message) != 0)
+        cli_note(s->cli, "%s", s->status.fault.message);
+}
+
+static const char *mode_name(view_mode mode)
+{
+    static const char *const names[] = {"shader", "lit", "slice", "regions", "loading"};
+    return names[mode];
+}
+
+static void write_title(session *s)
+{
+    const view_controls *controls = &s->controls;
+    if (!is_running(s) || s->clock >= s->next_title) {
+        s->shown_time = s->shown.time;
+        s->next_title = s->clock + title_seconds;
+    }
+    char time[64] = "";
+    if (s->status.moves)
+        snprintf(time, sizeof time, controls->playing ? ", %.1f s" : ", paused at %.2f s", s->shown_time);
+    bool rough = !s->shown.finished && !is_running(s) && !s->status.fault.message[0];
+    snprintf(s->title, sizeof s->title, "%.200s%s%s - %s%s%s - zeroset (%s)",
+             s->cli->file ? basename(s->cli->file) : "", s->cli->file && s->status.entry[0] ? ": " : "",
+             s->status.entry, mode_name(s->status.mode), time, rough ? ", refining" : "",
+             controls->keys_lent ? "Tab takes the keys back" : "H for help");
+}
+
+static void save_picture(const session *s)
+{
+    zs_error error;
+    zs_output *output = NULL;
+    zs_status status = zs_output_open(s->cli->output_path, &output, &error);
+    if (status == ZS_OK)
+        status = zs_png_write(output, s->shown.rgba, s->shown.width, s->shown.height, &error);
+    if (status == ZS_OK)
+        status = zs_output_commit(output, &error);
+    else
+        zs_output_discard(output);
+    cli_note(s->cli, status == ZS_OK ? "Wrote %s" : "%s",
+             status == ZS_OK ? s->cli->output_path : error.message);
+}
+
+static void handle_events(session *s)
+{
+    view_request *request = &s->controls.request;
+    double due =
+        s->controls.changed || is_running(s) ? s->meter.last_ask + 1. / VIEW_FRAME_RATE : s->next_poll;
+    SDL_Event event;
+    for (int wait = (int)ceil(1000 * fmax(due - view_seconds(), 0));
+         s->screen.sdl.WaitEventTimeout(&event, wait); wait = 0) {
+        view_screen_handle(&s->screen, &event);
+        view_controls_handle(&s->controls, &event, &s->shown);
+    }
+    s->controls.changed |= request->width != s->screen.width || request->height != s->screen.height;
+    request->width = s->screen.width;
+    request->height = s->screen.height;
+}
+
+static void step(session *s)
+{
+    view_controls *controls = &s->controls;
+    bool was_running = is_running(s);
+    handle_events(s);
+    double now = view_seconds();
+    if (was_running && is_running(s)) {
+        controls->request.time += now - s->clock;
+        controls->changed = true;
+    }
+    s->clock = now;
+    if (now >= s->next_poll) {
+        s->next_poll = now + poll_seconds;
+        bool saved = view_watch_poll(&s->watch);
+        controls->request.reloads += saved;
+        controls->changed |= saved;
+    }
+    if (controls->changed && now >= s->meter.last_ask + 1. / VIEW_FRAME_RATE)
+        ask(s);
+    take_picture(s);
+    // The best picture is worth a short wait, but one that plays has none.
+    if (controls->saving && s->shown.width && (s->shown.finished || is_running(s))) {
+        controls->saving = false;
+        save_picture(s);
+    }
+    write_title(s);
+    view_screen_show(&s->screen, s->title, controls->helping ? view_help : s->status.fault.message);
+}
+
+static void report(const session *s)
+{
+    cli_state *cli = s->cli;
+    const view_picture *shown = &s->shown;
+    const float *eye = shown->camera.eye, *target = shown->camera.target, *up = shown->camera.up;
+    cli_report(cli, "entry", cli_json_text(s->status.entry));
+    cli_report(cli, "mode", json_string(mode_name(shown->mode)));
+    cli_report(cli, "time", cli_json_double(shown->time));
+    cli_report(cli, "frames", json_integer(s->meter.frames));
+    cli_report(cli, "frames_per_second", cli_json_double((double)s->meter.frames / s->meter.seconds));
+    if (shown->mode == VIEW_LIT) {
+        cli_report_camera(cli, &shown->camera);
+        cli_note(cli,
+                 "To render this view: --eye %g,%g,%g --target %g,%g,%g --up %g,%g,%g --fov %g --time %g",
+                 eye[0], eye[1], eye[2], target[0], target[1], target[2], up[0], up[1], up[2],
+                 shown->camera.fov, shown->time);
+    } else if (shown->mode != VIEW_SHADER) {
+        cli_report_slice(cli, &shown->plane, shown->window);
+    }
+}
+
+static zs_status conclude(const session *s)
+{
+    cli_state *cli = s->cli;
+    if (!s->shown.width)
+        return cli_fail(cli, "%s",
+                        s->status.fault.message[0] ? s->status.fault.message
+                                                   : "closed before the first picture");
+    report(s);
+    return cli->output
+               ? zs_png_write(cli->output, s->shown.rgba, s->shown.width, s->shown.height, &cli->error)
+               : ZS_OK;
+}
+
+zs_status view_run(cli_state *cli, const view_request *request, bool playing)
+{
+    session s = {
+        .cli = cli,
+        .controls = {.request = *request, .changed = true, .playing = playing, .start_time = request->time},
+        .watch.lock = PTHREAD_MUTEX_INITIALIZER};
+    cli->field_options.on_include = view_watch_add;
+    cli->field_options.user = &s.watch;
+    view_watch_add(&s.watch, cli->file);
+    for (int i = 0; i < 4; i++)
+        view_watch_add(&s.watch, cli->field_options.channels[i]);
+    zs_status status = cli_read_source(cli);
+    if (status == ZS_OK)
+        status = view_screen_open(cli, &s.screen, request->width, request->height);
+    if (status == ZS_OK) {
+        status = view_painter_start(cli, view_screen_wake, &s.screen, &s.painter);
+        while (status == ZS_OK && !s.controls.quitting && !cli_caught_signal())
+            step(&s);
+        if (status == ZS_OK) {
+            view_painter_stop(s.painter);
+            status = conclude(&s);
+        }
+        view_screen_close(&s.screen);
+    }
+    view_watch_free(&s.watch);
+    free(s.shown.rgba);
+    return status;
+}
