@@ -6,6 +6,9 @@ Each picture that a step waits for is kept, as NAME.png.
 
 import json
 import os
+import re
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,6 +22,7 @@ import numpy as np
 from PIL import Image, ImageGrab
 
 ZEROSET = sys.argv[1]
+ROOT = Path(__file__).resolve().parents[2]
 WIDTH, HEIGHT = 480, 360
 SIZE = f"{WIDTH}x{HEIGHT}"
 PATIENCE = 120  # seconds
@@ -121,7 +125,7 @@ class Window:
 
 @contextmanager
 def view(words: str) -> Iterator[Window]:
-    command = [ZEROSET, "view", *words.split(), "--size", SIZE, "--json"]
+    command = [ZEROSET, "view", *shlex.split(words), "--size", SIZE, "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Window(process)
@@ -219,6 +223,17 @@ def buffers_last_and_read_the_keyboard() -> None:
         assert window.quit()["mode"] == "shader"
 
 
+def the_manual_is_right() -> None:
+    shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
+    Path("examples").symlink_to(".")
+    texts = [page.read_text() for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]]
+    texts.append(subprocess.check_output([ZEROSET, "view", "--help"], text=True))
+    for words in set(re.findall(r"^(?:\$ |  )(?:build/)?zeroset view ([^#\n]*)", "\n".join(texts), re.MULTILINE)):
+        with view(words) as window:
+            await_screen("manual", lambda seen: seen.max() > 200 and not has_band(seen))
+            window.quit()
+
+
 def refusals_are_clear() -> None:
     for file, lacking, reason in [("solid.glsl", "DISPLAY", "needs a display"), ("absent.glsl", "", "absent.glsl")]:
         kept = {name: value for name, value in os.environ.items() if name != lacking and "WAYLAND" not in name}
@@ -240,6 +255,7 @@ def main() -> None:
     a_save_reloads()
     a_shader_gets_the_mouse_and_the_time()
     buffers_last_and_read_the_keyboard()
+    the_manual_is_right()
     del os.environ["SDL_VIDEODRIVER"]
     refusals_are_clear()
 

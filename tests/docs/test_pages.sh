@@ -26,6 +26,8 @@ run_page() {
             printf '%s\n' "$line" >>"$file"
         elif [[ $kind == console && $line == '$ echo $?' ]]; then
             output=$status status=0
+        elif [[ $line == '$ zeroset view '* ]]; then
+            continue # .ci/checks/live_window.py has a display for it
         elif [[ $kind == console && $line == '$ '* ]]; then
             ((status == 0)) || fail "exit status $status"
             output=$(bash -o pipefail -c "${line#'$ '}" 2>&1 </dev/null) || status=$?
