@@ -27,15 +27,17 @@ class Cost:
     megabytes: float
 
 
-def cost_of(*words: object, runs: int = 5) -> Cost:
+def cost_of(*words: object, runs: int = 5, limit: float = 600) -> Cost:
     """The fastest of some runs of a whole process."""
     costs = []
     for _ in range(runs):
         start = time.perf_counter()
         # GNU time is small, whereas a child of this process would count our memory as its own.
-        command = ["time", "--quiet", "--format=%U %S %M", *map(str, words)]
+        command = ["time", "--quiet", "--format=%U %S %M", "timeout", str(limit), *map(str, words)]
         done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
         seconds = time.perf_counter() - start
+        if seconds > limit:
+            raise TimeoutError(words)
         if done.returncode > 1:  # 1 is a finding of `check`
             raise RuntimeError(done.stderr)
         user, system, kilobytes = map(float, done.stderr.split()[-3:])
