@@ -1,14 +1,26 @@
 #include "base/pool.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+// Runs often come in quick succession, and waking a thread takes longer than many of them do.
+#define SPIN_SECONDS 2e-4
+
 enum { PROGRESS_STEPS = 200 };
+
+// A number whose change threads can wait for.
+typedef struct beacon {
+    atomic_uint value, sleepers;
+} beacon;
 
 typedef struct run {
     zs_task_fn *task;
@@ -25,15 +37,38 @@ struct zs_pool {
     zs_context_options options;
     atomic_bool cancelled;
     pthread_mutex_t turn; // held for a whole run
-    pthread_mutex_t lock; // guards what follows, and a run's result
-    pthread_cond_t wake, idle;
-    run *current;
-    uint64_t generation;
-    int started, joined, busy;
+    pthread_mutex_t lock; // guards a run's result
+    _Atomic(run *) current;
+    beacon generation, busy;
+    int started;
+    atomic_int joined;
     pid_t owner; // a forked child has none of the threads
-    bool closing;
+    atomic_bool closing;
     pthread_t threads[];
 };
+
+static void await_change(beacon *b, unsigned old)
+{
+    for (double end = zs_seconds() + SPIN_SECONDS; zs_seconds() < end;)
+        if (b->value != old)
+            return;
+    b->sleepers++;
+    if (b->value == old)
+        syscall(SYS_futex, &b->value, FUTEX_WAIT_PRIVATE, old, NULL);
+    b->sleepers--;
+}
+
+static void announce_change(beacon *b)
+{
+    if (b->sleepers)
+        syscall(SYS_futex, &b->value, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+static void start_generation(zs_pool *pool)
+{
+    pool->generation.value++;
+    announce_change(&pool->generation);
+}
 
 static int available_processors(void)
 {
@@ -44,7 +79,7 @@ static int available_processors(void)
 static void reset_threads(zs_pool *pool)
 {
     pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    pool->wake = pool->idle = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    pool->generation.sleepers = pool->busy.value = 0;
     pool->started = pool->joined = 0;
     pool->owner = getpid();
 }
@@ -69,10 +104,8 @@ zs_status zs_pool_create(const zs_context_options *options, zs_pool **pool, zs_e
 void zs_pool_destroy(zs_pool *pool)
 {
     if (pool && pool->owner == getpid()) {
-        pthread_mutex_lock(&pool->lock);
         pool->closing = true;
-        pthread_cond_broadcast(&pool->wake);
-        pthread_mutex_unlock(&pool->lock);
+        start_generation(pool);
         for (int i = 0; i < pool->started; i++)
             pthread_join(pool->threads[i], NULL);
     }
@@ -125,24 +158,17 @@ static void take_tasks(zs_pool *pool, run *job, int thread)
 static void *serve(void *argument)
 {
     zs_pool *pool = argument;
-    uint64_t served = 0;
-    pthread_mutex_lock(&pool->lock);
-    int thread = ++pool->joined;
-    while (!pool->closing) {
-        if (!pool->current || served == pool->generation) {
-            pthread_cond_wait(&pool->wake, &pool->lock);
-            continue;
-        }
+    const int thread = ++pool->joined;
+    for (unsigned seen = pool->generation.value; !pool->closing; seen = pool->generation.value) {
+        // A run lasts while anybody is busy.
+        pool->busy.value++;
         run *job = pool->current;
-        served = pool->generation;
-        pool->busy++;
-        pthread_mutex_unlock(&pool->lock);
-        take_tasks(pool, job, thread);
-        pthread_mutex_lock(&pool->lock);
-        if (--pool->busy == 0)
-            pthread_cond_signal(&pool->idle);
+        if (job)
+            take_tasks(pool, job, thread);
+        if (--pool->busy.value == 0)
+            announce_change(&pool->busy);
+        await_change(&pool->generation, seen);
     }
-    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
@@ -156,19 +182,12 @@ static void share(zs_pool *pool, run *job)
            pthread_create(&pool->threads[pool->started], NULL, serve, pool) == 0)
         pool->started++;
 
-    pthread_mutex_lock(&pool->lock);
     pool->current = job;
-    pool->generation++;
-    pthread_cond_broadcast(&pool->wake);
-    pthread_mutex_unlock(&pool->lock);
-
+    start_generation(pool);
     take_tasks(pool, job, 0);
-
-    pthread_mutex_lock(&pool->lock);
     pool->current = NULL;
-    while (pool->busy > 0)
-        pthread_cond_wait(&pool->idle, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+    for (unsigned busy; (busy = pool->busy.value) > 0;)
+        await_change(&pool->busy, busy);
 }
 
 zs_status zs_pool_run(zs_pool *pool, const char *stage, size_t count, zs_task_fn *task, void *user,
