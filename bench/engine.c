@@ -109,8 +109,10 @@ int main(int count, char **words)
         need(j.results);
     }
     load(&j);
-    double first = time_once(&j), best = first, end = zs_seconds() + strtod(words[5], NULL) - first;
-    for (int run = 0; zs_seconds() < end || (run == 0 && is(&j, "-gpu")); run++)
+    // The GPU's first run compiles its shader, which the peer too does off the clock.
+    double first = time_once(&j), best = first,
+           end = zs_seconds() + strtod(words[5], NULL) - (is(&j, "-gpu") ? 0 : first);
+    while (zs_seconds() < end)
         best = fmin(best, time_once(&j));
     printf("%g %g\n", best, first);
 
