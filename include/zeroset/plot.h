@@ -10,6 +10,7 @@
 #define ZS_PLOT_MAX_PROBES 8
 #define ZS_PLOT_MAX_REGIONS 10
 #define ZS_PLOT_MAX_CHOICES 8
+#define ZS_PLOT_NAME_SIZE 24
 
 typedef enum zs_plot_mode {
     ZS_PLOT_VALUE,   // inside and outside, with contours
@@ -73,9 +74,9 @@ typedef struct zs_region {
     float share;    // of the window
     float point[3]; // well within it
     uint8_t color[3];
-    // What each of the report's choices takes here: a constant, the line that computes the operand, or a
-    // word such as "between". Empty where the choice does not reach the result.
-    char outcomes[ZS_PLOT_MAX_CHOICES][16];
+    // What each of the report's choices takes here: a constant, the operand's name or line, or a word
+    // such as "between". Empty where the choice does not reach the result.
+    char outcomes[ZS_PLOT_MAX_CHOICES][ZS_PLOT_NAME_SIZE];
 } zs_region;
 
 typedef struct zs_plot_report {

@@ -171,20 +171,40 @@ static const char *copy_source_line(const zs_choice *choice, char text[LINE_SIZE
     return text + strspn(text, " \t");
 }
 
-static void draw_choice(zs_figure *figure, const zs_choice *choice, zs_spot at, double right)
+// Each row has the kind of choice, its place, and its line of source.
+static void draw_choices(zs_figure *figure, zs_spot first, double right)
 {
-    double unit = figure->unit;
+    const zs_plot_report *report = figure->report;
+    double unit = figure->unit, widest = 0;
     char text[LINE_SIZE];
-    zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.8 * unit};
-    zs_text_draw(&figure->sheet, at, &style, choice->kind);
-    bool own = !choice->file || strcmp(choice->file, zs_source_name(figure->field->source)) == 0;
-    snprintf(text, sizeof text, "%s%s%d", own ? "" : basename(choice->file), own ? "" : ":", choice->line);
-    style.font = ZS_FONT_CODE;
-    at.x += 3.2 * unit;
-    at.x += fmax(zs_text_draw(&figure->sheet, at, &style, choice->line ? text : ""), 1.2 * unit) + 0.6 * unit;
-    style.color = ZS_INK;
-    style.room = fmax(right - at.x, 1);
-    zs_text_draw(&figure->sheet, at, &style, copy_source_line(choice, text));
+    for (size_t i = 0; i < report->choice_count; i++) {
+        const zs_choice *choice = &report->choices[i];
+        zs_spot at = {first.x, first.y + (double)i * row_height * unit};
+        zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.8 * unit};
+        zs_text_draw(&figure->sheet, at, &style, choice->kind);
+        bool own = !choice->file || strcmp(choice->file, zs_source_name(figure->field->source)) == 0;
+        snprintf(text, sizeof text, "%s%s%d", own ? "" : basename(choice->file), own ? "" : ":",
+                 choice->line);
+        style.font = ZS_FONT_CODE;
+        at.x += 3.2 * unit;
+        widest = fmax(widest, zs_text_draw(&figure->sheet, at, &style, choice->line ? text : ""));
+    }
+    first.x += 3.9 * unit + widest;
+    zs_text_style style = {
+        .color = ZS_INK, .size = 0.8 * unit, .font = ZS_FONT_CODE, .room = fmax(right - first.x, 1)};
+    for (size_t i = 0; i < report->choice_count; i++)
+        zs_text_draw(&figure->sheet, (zs_spot){first.x, first.y + (double)i * row_height * unit}, &style,
+                     copy_source_line(&report->choices[i], text));
+}
+
+static double widest_outcome(zs_figure *figure, const zs_text_style *style)
+{
+    double widest = 0;
+    for (size_t region = 0; region < figure->report->region_count; region++)
+        for (size_t i = 0; i < figure->report->choice_count; i++)
+            widest = fmax(widest,
+                          zs_text_width(&figure->sheet, style, figure->report->regions[region].outcomes[i]));
+    return widest;
 }
 
 // A column for each region, and a row for each choice.
@@ -194,7 +214,9 @@ static void draw_table(zs_figure *figure, double top)
     zs_sheet *sheet = &figure->sheet;
     double unit = figure->unit, left = edge_margin * unit, right = sheet->width - left,
            row = row_height * unit;
-    double column = fmin(4.4 * unit, 0.6 * (right - left) / (double)report->region_count),
+    zs_text_style style = {.color = ZS_INK, .size = 0.8 * unit, .anchor = ZS_ANCHOR_MIDDLE};
+    double column = fmin(fmax(4 * unit, widest_outcome(figure, &style) + unit),
+                         0.6 * (right - left) / (double)report->region_count),
            first = right - column * (double)report->region_count;
     char heading[LINE_SIZE] = "What each choice takes, by region";
     if (report->region_total > report->region_count)
@@ -204,12 +226,10 @@ static void draw_table(zs_figure *figure, double top)
         snprintf(heading, sizeof heading, "The same branches decide everywhere");
     zs_text_draw(sheet, (zs_spot){left, top + row / 2},
                  &(zs_text_style){.color = ZS_INK, .size = 0.9 * unit, .room = first - left}, heading);
-    for (size_t i = 0; i < report->choice_count; i++)
-        draw_choice(figure, &report->choices[i], (zs_spot){left, top + row * ((double)i + 1.6)},
-                    first - unit / 2);
+    draw_choices(figure, (zs_spot){left, top + 1.6 * row}, first - unit / 2);
 
-    zs_text_style style = {
-        .color = ZS_INK, .size = fmin(0.8 * unit, column / 4.9), .anchor = ZS_ANCHOR_MIDDLE};
+    style.size = fmin(style.size, column / 5);
+    style.room = column - unit / 3;
     for (size_t region = 0; region < report->region_count; region++) {
         double middle = first + column * ((double)region + 0.5);
         zs_rect cell = {(int)(middle - column / 2 + unit / 8), (int)top, (int)(column - unit / 4), (int)row};

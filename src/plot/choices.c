@@ -139,7 +139,11 @@ static void name_operand(const explanation *work, zs_ref node, bool holds, char 
     zs_ref taken = nodes[node].arg[__builtin_ctz(fork.needed[holds])],
            other = nodes[node].arg[__builtin_ctz(fork.needed[!holds])];
     zs_op op = nodes[node].op;
-    int line = locate(work, taken).line;
+    zs_location at = locate(work, taken), other_at = locate(work, other), own = locate(work, node);
+    char name[ZS_PLOT_NAME_SIZE], other_name[ZS_PLOT_NAME_SIZE];
+    zs_name_result(at, name);
+    zs_name_result(other_at, other_name);
+    bool apart = at.text != other_at.text || is_constant(work, other);
     if (is_constant(work, taken)) {
         uint32_t bits = nodes[taken].arg[0];
         zs_format_number(text, size,
@@ -148,8 +152,10 @@ static void name_operand(const explanation *work, zs_ref node, bool holds, char 
         snprintf(text, size, "%s", op == ZS_OP_MIN || op == ZS_OP_LESSER ? "below" : "above");
     } else if (nodes[taken].op == ZS_OP_INPUT) {
         snprintf(text, size, "%c", 'x' + (int)nodes[taken].arg[0]);
-    } else if (line && (line != locate(work, other).line || is_constant(work, other))) {
-        snprintf(text, size, "line %d", line);
+    } else if (*name && at.text != own.text && (strcmp(name, other_name) != 0 || other_at.text == own.text)) {
+        snprintf(text, size, "%s", name);
+    } else if (at.line && apart) {
+        snprintf(text, size, "line %d", at.line);
     } else {
         snprintf(text, size, "%s", holds ? "B" : "A");
     }

@@ -126,16 +126,26 @@ static void find_around(const zs_slice *slice, int x, int y, int reach, size_t a
     around[3] = zs_slice_index(slice, x, y + reach < slice->height ? y + reach : y);
 }
 
-// Where the value jumps across zero, its slope does not tell how near that is.
-static float distance_to_other_sign(const zs_slice *slice, int x, int y, bool inside)
+// Whether the value slopes down to zero within `reach` samples of `low`, and there jumps to that of `high`.
+static bool jumps_from_zero(const zs_slice *slice, size_t low, size_t high, int reach)
 {
+    float step = slice->slopes[low] * (float)reach;
+    return fabsf(slice->values[low]) <= step && fabsf(slice->values[high]) > 2.5f * step;
+}
+
+// Where the value jumps to zero or across it, its slope does not tell how near that is.
+static float distance_to_jump(const zs_slice *slice, int x, int y)
+{
+    size_t at = zs_slice_index(slice, x, y);
     float distance = INFINITY;
     for (int reach = slice->fineness; reach > 0; reach--) {
         size_t around[4];
         find_around(slice, x, y, reach, around);
         int others = 0;
         for (int i = 0; i < 4; i++)
-            others += (slice->values[around[i]] < 0) != inside;
+            others += (slice->values[around[i]] < 0) != (slice->values[at] < 0) ||
+                      jumps_from_zero(slice, around[i], at, reach) ||
+                      jumps_from_zero(slice, at, around[i], reach);
         if (!others)
             break;
         distance = (float)reach - 0.5f;
@@ -190,7 +200,7 @@ static zs_color shade_sample(const zs_figure *figure, pen *ink, int x, int y)
     float to_contour = fabsf(size - band_of(size + spacing / 2, spacing) * spacing) * per_value,
           to_zero = size * per_value;
     if (!(to_zero < ink->zero_reach && reaches_zero(slice, x, y, (int)ink->zero_reach + 1)))
-        to_zero = distance_to_other_sign(slice, x, y, value < 0);
+        to_zero = distance_to_jump(slice, x, y);
     if (to_contour < ink->contour_reach) {
         float apart = spacing * per_value / (float)slice->fineness; // crowded lines fade
         color = zs_color_mix(color, ZS_INK,

@@ -200,7 +200,8 @@ zs_location zs_files_locate(const zs_files *files, uint32_t line)
     const char *text = file->text;
     for (uint32_t i = file->first_line; i < line; i++)
         text = strchrnul(text, '\n') + 1;
-    return (zs_location){file->name, (int)(line - file->first_line + 1), text, (int)strcspn(text, "\n")};
+    return (zs_location){file->name, (int)(line - file->first_line + 1), text, (int)strcspn(text, "\n"),
+                         file->text};
 }
 
 void zs_files_report(const zs_files *files, uint32_t line, zs_error *error, const char *format, ...)

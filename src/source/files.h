@@ -32,6 +32,7 @@ typedef struct zs_location {
     int line;         // from 1, in that file; 0 where unknown
     const char *text; // of the line, not terminated
     int text_length;
+    const char *file_text; // which `text` lies in
 } zs_location;
 
 void zs_files_free(zs_files *files);

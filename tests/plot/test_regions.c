@@ -146,7 +146,7 @@ static void the_legend_names_lines_and_outcomes(void **state)
     assert_string_equal(report.choices[0].kind, "clamp");
     assert_string_equal(report.choices[1].kind, "step");
 
-    const char *outcomes[4][2] = {{"0", "line 5"}, {"between", "line 5"}, {"1", "line 5"}, {"", "line 7"}};
+    const char *outcomes[4][2] = {{"0", "toSide"}, {"between", "toSide"}, {"1", "toSide"}, {"", "line 7"}};
     const int strongest[4] = {0, 2, 1, 0}; // red, blue, green and orange
     for (int i = 0; i < 4; i++) {
         const zs_region *region = &report.regions[i];
@@ -160,6 +160,23 @@ static void the_legend_names_lines_and_outcomes(void **state)
     zs_field_destroy(field);
 }
 
+static void the_legend_names_functions(void **state)
+{
+    (void)state;
+    static uint8_t pixels[SIDE][SIDE][4];
+    zs_field *field = compile_field("float head(vec2 p)\n{\n\n    return length(p - vec2(0, 1)) - .5;\n}\n"
+                                    "float body(vec2 p) { return length(p) - .8; } // r = .8\n",
+                                    "min(head(p.xy), body(p.xy))");
+    zs_plot_options options = zs_plot_defaults();
+    options.width = options.height = SIDE;
+    options.mode = ZS_PLOT_REGIONS;
+    zs_plot_report report;
+    assert_ok(zs_plot(field, &options, pixels[0][0], &report, &error));
+    assert_string_equal(report.regions[0].outcomes[0], "head");
+    assert_string_equal(report.regions[1].outcomes[0], "body");
+    zs_field_destroy(field);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +186,7 @@ int main(void)
         cmocka_unit_test(only_choices_that_reach_the_result_count),
         cmocka_unit_test(each_turn_of_a_loop_is_its_own_choice),
         cmocka_unit_test(the_legend_names_lines_and_outcomes),
+        cmocka_unit_test(the_legend_names_functions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
