@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
-# Runs the manual. A glsl block that starts with "// NAME.glsl" is saved under that name. In a console block, each
+# test_pages.sh ZEROSET [PAGE...]: runs the manual.
+# A glsl block that starts with "// NAME.glsl" is saved under that name. In a console block, each
 # "$ " line is run; it must succeed unless the next asks "echo $?", and print each line shown under it.
 # With PICTURES set to a folder, the PNGs that the commands write are kept there.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 PATH=$(realpath "$(dirname "$1")"):$PATH
+shift
+(($#)) || set -- "$root"/docs/*.md
+mapfile -t pages < <(realpath "$@")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -42,7 +46,7 @@ blocks() {
     sed -n '/^```./,/^```$/p' "$1"
 }
 
-for page in "$root"/docs/*.md; do
+for page in "${pages[@]}"; do
     if [[ $page == *.zh.md ]]; then
         diff <(blocks "${page%.zh.md}.md") <(blocks "$page")
         continue
