@@ -315,10 +315,48 @@ static zs_status read_point(zs_points *points, span line, float *xyz, zs_error *
     return ZS_OK;
 }
 
+static const char *skip_spaces(const char *at, const char *end)
+{
+    while (at < end && *at == ' ')
+        at++;
+    return at;
+}
+
+// Nearly every line is like the one before and holds numbers alone, so one pass reads it. Any other is left.
+static bool read_plain_line(zs_points *points, float *xyz)
+{
+    zs_csv_layout *csv = &points->csv;
+    const zs_csv_columns *columns = &csv->columns;
+    if (!csv->separator || csv->separator == csv->decimal_mark || csv->doubtful_line)
+        return false;
+    const char *at = points->buffer + csv->next, *end = points->buffer + csv->filled;
+    float cells[MAX_CELLS];
+    for (int i = 0; i < columns->count; i++) {
+        if (i > 0 && (at == end || *at++ != csv->separator))
+            return false;
+        at = zs_float_scan(skip_spaces(at, end), end, csv->decimal_mark, &cells[i]);
+        if (!at)
+            return false;
+    }
+    at = skip_spaces(at, end);
+    at += at < end && *at == '\r';
+    if (at == end || *at != '\n')
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        xyz[axis] = columns->of[axis] < 0 ? 0 : cells[columns->of[axis]];
+    csv->next = (size_t)(at + 1 - points->buffer);
+    csv->line++;
+    return true;
+}
+
 zs_status zs_csv_read(zs_points *points, float *xyz, size_t capacity, size_t *count, zs_error *error)
 {
     zs_csv_layout *csv = &points->csv;
     while (*count < capacity) {
+        if (read_plain_line(points, xyz + 3 * *count)) {
+            ++*count;
+            continue;
+        }
         span line;
         ZS_TRY(next_line(points, &line, error));
         if (!line.start)

@@ -2,18 +2,23 @@
 // a tenth of the cost of printf() and strtod().
 #include "formats/number.h"
 
+#include <endian.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_EXACT_POWER = 22, SPARE_BITS = 29 };
+enum { MAX_EXACT_POWER = 22, SPARE_BITS = 29, MAX_DIGITS = 9 };
+
+#define EIGHT_ZEROS 0x3030303030303030u
+
+static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 static double times_power_of_ten(double value, int exponent)
 {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     for (; exponent > MAX_EXACT_POWER; exponent -= MAX_EXACT_POWER)
         value *= powers[MAX_EXACT_POWER];
     for (; exponent < -MAX_EXACT_POWER; exponent += MAX_EXACT_POWER)
@@ -33,9 +38,15 @@ static uint64_t shortest_digits(float value, int *exponent)
     double scale = times_power_of_ten(1, -*exponent), scaled = value * scale;
     double reach_down = ((double)value - below) * 0.499999 * scale;
     double reach_up = bits << 9 || bits >> 23 < 2 ? reach_down : 2 * reach_down;
-    uint64_t low = (uint64_t)(scaled - reach_down), high = (uint64_t)(scaled + reach_up);
-    double unit = 1;
-    for (; low / 10 < high / 10; ++*exponent) {
+    uint64_t low = (uint64_t)(int64_t)(scaled - reach_down), high = (uint64_t)(int64_t)(scaled + reach_up);
+    // Most floats shed up to three digits, and no branch could foresee how many.
+    uint64_t lows[] = {low, low / 10, low / 100, low / 1000},
+             highs[] = {high, high / 10, high / 100, high / 1000};
+    int shed = (lows[1] < highs[1]) + (lows[2] < highs[2]) + (lows[3] < highs[3]);
+    double unit = powers[shed];
+    low = lows[shed];
+    high = highs[shed];
+    for (*exponent += shed; low / 10 < high / 10; ++*exponent) {
         low /= 10;
         high /= 10;
         unit *= 10;
@@ -45,24 +56,40 @@ static uint64_t shortest_digits(float value, int *exponent)
     return nearest <= low ? low + 1 : nearest > high ? high : nearest;
 }
 
+// Eight digits as text, in the order of memory. Each step halves the digits in all lanes of the word at once.
+static uint64_t spell_eight(uint64_t number)
+{
+    uint64_t fours = number / 10000 | number % 10000 << 32;
+    uint64_t upper = fours * 10486 >> 20 & 0x7f0000007f, twos = upper | (fours - 100 * upper) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+    return htole64((tens | (twos - 10 * tens) << 8) + EIGHT_ZEROS);
+}
+
+// Copies of one size are quicker than exact ones, and the text has room for them.
 static char *put_digits(char *to, float value)
 {
-    int exponent, count = 0;
-    char reversed[20];
-    for (uint64_t digits = shortest_digits(value, &exponent); digits; digits /= 10)
-        reversed[count++] = (char)('0' + digits % 10);
+    int exponent, count = 1;
+    uint64_t digits = shortest_digits(value, &exponent), last = spell_eight(digits % 100000000);
+    for (uint64_t power = 10; power <= 100000000; power *= 10)
+        count += digits >= power;
+    char spelled[3 * MAX_DIGITS];
+    memset(spelled, '0', sizeof spelled);
+    spelled[0] = (char)('0' + digits / 100000000);
+    memcpy(spelled + 1, &last, sizeof last);
+    const char *first = spelled + MAX_DIGITS - count;
+
     int magnitude = count + exponent - 1;
     bool scientific = magnitude < -4 || magnitude > 8;
     int whole = scientific ? 1 : magnitude + 1;
     if (whole <= 0) {
         memcpy(to, "0.000", 6);
-        to += 2 - whole;
+        memcpy(to + 2 - whole, first, MAX_DIGITS);
+        return to + 2 - whole + count;
     }
-    for (int i = 0; i < count || i < whole; i++) {
-        if (i == whole && i > 0)
-            *to++ = '.';
-        *to++ = (char)(i < count ? reversed[count - 1 - i] : '0');
-    }
+    memcpy(to, first, MAX_DIGITS);
+    to[whole] = '.';
+    memcpy(to + whole + 1, first + whole, MAX_DIGITS - 1);
+    to += count > whole ? count + 1 : whole;
     if (scientific) {
         *to++ = 'e';
         *to++ = magnitude < 0 ? '-' : '+';
@@ -74,9 +101,8 @@ static char *put_digits(char *to, float value)
 
 size_t zs_float_text(float value, char text[ZS_FLOAT_TEXT_SIZE])
 {
-    char *end = text;
-    if (signbit(value) && !isnan(value))
-        *end++ = '-';
+    *text = '-';
+    char *end = text + (signbit(value) && !isnan(value));
     if (isfinite(value) && value != 0)
         end = put_digits(end, fabsf(value));
     else
@@ -98,7 +124,9 @@ static bool take_sign(const char **at, const char *end)
         *at += 3;
         return true;
     }
-    return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+    char sign = *at < end ? **at : '\0';
+    *at += (sign == '-') | (sign == '+');
+    return sign == '-';
 }
 
 static bool parse_word(const char *text, const char *end, float *value)
@@ -110,11 +138,12 @@ static bool parse_word(const char *text, const char *end, float *value)
 
 static float scale_digits(uint64_t digits, int exponent)
 {
-    if (abs(exponent) <= MAX_EXACT_POWER) {
+    if (abs(exponent) <= 2 * MAX_EXACT_POWER) {
         double estimate = times_power_of_ten((double)digits, exponent);
         uint64_t bits, half = 1u << (SPARE_BITS - 1);
         memcpy(&bits, &estimate, sizeof bits);
-        if ((bits & (2 * half - 1)) - (half - 4) > 8) // not so near a tie that its last bits matter
+        bool near_tie = (bits & (2 * half - 1)) - (half - 4) <= 8;
+        if (!near_tie && (estimate >= FLT_MIN || digits == 0))
             return (float)estimate;
     }
     char plain[48];
@@ -122,40 +151,60 @@ static float scale_digits(uint64_t digits, int exponent)
     return (float)strtod(plain, NULL);
 }
 
-static bool parse_digits(const char *at, const char *end, char decimal_mark, float *value)
+// Appends to `digits` while they have room, and counts the rest as `dropped`.
+static inline const char *take_digits(const char *at, const char *end, uint64_t *digits, int *dropped)
 {
+    for (uint64_t word; end - at >= 8 && *digits < 100000000000; at += 8) {
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word) ^ EIGHT_ZEROS;
+        if ((word | (word + 0x7676767676767676)) & 0x8080808080808080) // a byte is above 9
+            break;
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        *digits = *digits * 100000000 + (uint32_t)(word * 10000 + (word >> 32));
+    }
+    for (; is_digit(at, end); at++) {
+        if (*digits < UINT64_MAX / 10 - 1)
+            *digits = *digits * 10 + (uint64_t)(*at - '0');
+        else
+            ++*dropped;
+    }
+    return at;
+}
+
+const char *zs_float_scan(const char *at, const char *end, char decimal_mark, float *value)
+{
+    bool negative = take_sign(&at, end);
+    const char *start = at;
     uint64_t digits = 0;
     int exponent = 0;
-    bool any = false, fraction = false;
-    for (; at < end; at++) {
-        if (is_digit(at, end)) {
-            bool room = digits < UINT64_MAX / 10 - 1;
-            digits = room ? digits * 10 + (uint64_t)(*at - '0') : digits;
-            exponent += !room - fraction;
-            any = true;
-        } else if (*at == decimal_mark && !fraction) {
-            fraction = true;
-        } else {
-            break;
-        }
+    at = take_digits(at, end, &digits, &exponent);
+    bool has_mark = decimal_mark && at < end && *at == decimal_mark;
+    if (has_mark) {
+        const char *fraction = at + 1;
+        at = take_digits(fraction, end, &digits, &exponent);
+        exponent -= (int)(at - fraction);
     }
+    if (at - start == has_mark)
+        return NULL;
     if (at < end && (*at == 'e' || *at == 'E')) {
         at++;
-        bool negative = take_sign(&at, end);
-        int written = 0;
-        any &= is_digit(at, end);
+        int written = 0, sign = take_sign(&at, end) ? -1 : 1;
+        if (!is_digit(at, end))
+            return NULL;
         for (; is_digit(at, end); at++)
-            written = written < 100000 ? written * 10 + (*at - '0') : written;
-        exponent += negative ? -written : written;
+            written = written < 100000000 ? written * 10 + (*at - '0') : written;
+        exponent += sign * written;
     }
-    *value = scale_digits(digits, exponent);
-    return any && at == end;
+    *value = copysignf(scale_digits(digits, exponent), (float)-negative);
+    return at;
 }
 
 bool zs_float_parse(const char *text, const char *end, char decimal_mark, float *value)
 {
-    bool negative = take_sign(&text, end);
-    bool parsed = parse_digits(text, end, decimal_mark, value) || parse_word(text, end, value);
+    if (zs_float_scan(text, end, decimal_mark, value) == end)
+        return true;
+    bool negative = take_sign(&text, end), parsed = parse_word(text, end, value);
     *value = negative ? -*value : *value;
     return parsed;
 }

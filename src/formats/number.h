@@ -7,4 +7,7 @@
 // Whether all of the text up to `end` is a number, `nan` or `inf`. The value is the nearest double, rounded.
 bool zs_float_parse(const char *text, const char *end, char decimal_mark, float *value);
 
+// Reads the digits that a text starts with, and returns where they end; or NULL.
+const char *zs_float_scan(const char *text, const char *end, char decimal_mark, float *value);
+
 #endif

@@ -1,15 +1,24 @@
-// PNG around libdeflate, which is three times as fast as libpng or libspng on a dithered render, and gives
-// smaller files.
+// PNG around ISA-L, whose deflate is several times as fast as any other, and takes a row at a time.
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <endian.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zeroset/files.h>
 
-enum { LEVEL = 2, FILTER_UP = 2, COLOR_RGB = 2, COLOR_RGBA = 6, MAX_CHUNK = 1 << 30, HEAD_SIZE = 33 };
+enum { FILTER_NONE = 0, FILTER_UP = 2, COLOR_RGB = 2, COLOR_RGBA = 6, HEAD_SIZE = 33 };
+enum { CHUNK_SIZE = 1 << 16, TRIAL_BANDS = 8, TRIAL_ROWS = 4 };
+
+typedef struct encoder {
+    const uint8_t *rgba;
+    size_t width, height, channels;
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL2_DEFAULT], chunk[CHUNK_SIZE], row[];
+} encoder;
 
 static const char comment_lead[] = "tEXtComment";
 static const uint8_t ending[] = {0, 0, 0, 0, 'I', 'E', 'N', 'D', 0xae, 0x42, 0x60, 0x82};
@@ -26,7 +35,7 @@ static zs_status write_chunk(zs_output *output, const char *lead, size_t lead_si
 {
     uint8_t length[4], checksum[4];
     put_word(length, lead_size - 4 + size);
-    put_word(checksum, libdeflate_crc32(libdeflate_crc32(0, lead, lead_size), data, size));
+    put_word(checksum, crc32_gzip_refl(crc32_gzip_refl(0, (const uint8_t *)lead, lead_size), data, size));
     ZS_TRY(zs_output_write(output, length, 4, error));
     ZS_TRY(zs_output_write(output, lead, lead_size, error));
     ZS_TRY(zs_output_write(output, data, size, error));
@@ -43,14 +52,6 @@ static zs_status write_head(zs_output *output, size_t width, size_t height, size
     ZS_TRY(write_chunk(output, "IHDR", 4, header, sizeof header, error));
     return comment ? write_chunk(output, comment_lead, sizeof comment_lead, comment, strlen(comment), error)
                    : ZS_OK;
-}
-
-static zs_status write_body(zs_output *output, const uint8_t *packed, size_t size, zs_error *error)
-{
-    for (size_t at = 0; at < size; at += MAX_CHUNK)
-        ZS_TRY(write_chunk(output, "IDAT", 4, packed + at, size - at < MAX_CHUNK ? size - at : MAX_CHUNK,
-                           error));
-    return zs_output_write(output, ending, sizeof ending, error);
 }
 
 static bool comes_next(FILE *file, const void *bytes, size_t size)
@@ -77,7 +78,7 @@ bool zs_png_has_comment(const char *path, const char *comment)
     return found;
 }
 
-static bool is_opaque(const uint8_t *rgba, size_t pixels)
+ZS_VECTORIZED static bool is_opaque(const uint8_t *rgba, size_t pixels)
 {
     uint32_t common = UINT32_MAX, pixel;
     for (size_t i = 0; i < pixels; i++) {
@@ -87,13 +88,71 @@ static bool is_opaque(const uint8_t *rgba, size_t pixels)
     return le32toh(common) >> 24 == 0xff;
 }
 
-// Stores a whole pixel each time, so with 3 channels it spills one byte past the row.
-static void filter_row(const uint8_t *row, const uint8_t *above, size_t width, size_t channels, uint8_t *to)
+// Returns the row's size.
+ZS_VECTORIZED static uint32_t filter_row(encoder *e, size_t y, uint8_t filter)
 {
-    typedef uint8_t pixel __attribute__((vector_size(4), aligned(1), may_alias));
-    *to++ = FILTER_UP;
-    for (size_t x = 0; x < width; x++, to += channels)
-        *(pixel *)to = ((const pixel *)row)[x] - (above ? ((const pixel *)above)[x] : (pixel){0});
+    const size_t width = e->width;
+    const uint8_t *restrict row = e->rgba + 4 * width * y, *restrict above = y ? row - 4 * width : row;
+    uint8_t *restrict to = e->row + 1, mask = y && filter == FILTER_UP ? 0xff : 0;
+    e->row[0] = filter;
+    for (size_t i = 0; e->channels == 4 && i < 4 * width; i++)
+        to[i] = (uint8_t)(row[i] - (above[i] & mask));
+    for (size_t x = 0, count = e->channels == 3 ? width : 0; x < count; x++)
+        for (size_t k = 0; k < 3; k++)
+            to[3 * x + k] = (uint8_t)(row[4 * x + k] - (above[4 * x + k] & mask));
+    return (uint32_t)(1 + width * e->channels);
+}
+
+static void start_stream(encoder *e)
+{
+    isal_deflate_init(&e->stream);
+    e->stream.level = 2;
+    e->stream.level_buf = e->tables;
+    e->stream.level_buf_size = sizeof e->tables;
+    e->stream.gzip_flag = IGZIP_ZLIB;
+    e->stream.next_out = e->chunk;
+    e->stream.avail_out = CHUNK_SIZE;
+}
+
+// With no output, the stream just counts its bytes.
+static zs_status add_row(encoder *e, size_t y, uint8_t filter, bool last, zs_output *output, zs_error *error)
+{
+    struct isal_zstream *stream = &e->stream;
+    stream->avail_in = filter_row(e, y, filter);
+    stream->next_in = e->row;
+    stream->end_of_stream = last;
+    for (bool ended = false; last ? !ended : stream->avail_in > 0;) {
+        isal_deflate(stream); // it fails on bad settings alone
+        ended = stream->internal_state.state == ZSTATE_END;
+        if (stream->avail_out && !ended)
+            continue;
+        if (output)
+            ZS_TRY(write_chunk(output, "IDAT", 4, e->chunk, CHUNK_SIZE - stream->avail_out, error));
+        stream->next_out = e->chunk;
+        stream->avail_out = CHUNK_SIZE;
+    }
+    return ZS_OK;
+}
+
+// Differences suit smooth pictures, but double the noise of a dithered one.
+static size_t trial_size(encoder *e, uint8_t filter)
+{
+    start_stream(e);
+    for (size_t band = 0; band < TRIAL_BANDS; band++)
+        for (size_t i = 0; i < TRIAL_ROWS; i++)
+            add_row(e, (e->height * (2 * band + 1) / 2 / TRIAL_BANDS + i) % e->height, filter,
+                    band == TRIAL_BANDS - 1 && i == TRIAL_ROWS - 1, NULL, NULL);
+    return e->stream.total_out;
+}
+
+static zs_status encode(encoder *e, const char *comment, zs_output *output, zs_error *error)
+{
+    uint8_t filter = trial_size(e, FILTER_NONE) < trial_size(e, FILTER_UP) ? FILTER_NONE : FILTER_UP;
+    ZS_TRY(write_head(output, e->width, e->height, e->channels, comment, error));
+    start_stream(e);
+    for (size_t y = 0; y < e->height; y++)
+        ZS_TRY(add_row(e, y, filter, y == e->height - 1, output, error));
+    return zs_output_write(output, ending, sizeof ending, error);
 }
 
 zs_status zs_png_write(zs_output *output, const uint8_t *rgba, int width, int height, zs_error *error)
@@ -104,28 +163,16 @@ zs_status zs_png_write(zs_output *output, const uint8_t *rgba, int width, int he
 zs_status zs_png_write_commented(zs_output *output, const uint8_t *rgba, int width, int height,
                                  const char *comment, zs_error *error)
 {
-    if (width < 1 || height < 1)
+    if (width < 1 || height < 1 || width > INT32_MAX / 4)
         return zs_fail(error, ZS_BAD_INPUT, "a picture cannot be %dx%d", width, height);
-    size_t columns = (size_t)width, rows = (size_t)height;
-    size_t channels = is_opaque(rgba, columns * rows) ? 3 : 4, stride = 1 + columns * channels;
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
-    size_t room = compressor ? libdeflate_zlib_compress_bound(compressor, stride * rows) : 1;
-    uint8_t *filtered = malloc(stride * rows + 1), *packed = malloc(room);
-    zs_status status;
-    if (compressor && filtered && packed) {
-        for (size_t y = 0; y < rows; y++) {
-            const uint8_t *row = rgba + 4 * columns * y;
-            filter_row(row, y ? row - 4 * columns : NULL, columns, channels, filtered + stride * y);
-        }
-        size_t size = libdeflate_zlib_compress(compressor, filtered, stride * rows, packed, room);
-        status = write_head(output, columns, rows, channels, comment, error);
-        if (status == ZS_OK)
-            status = write_body(output, packed, size, error);
-    } else {
-        status = zs_fail_memory(error);
-    }
-    libdeflate_free_compressor(compressor);
-    free(filtered);
-    free(packed);
+    encoder *e = calloc(1, sizeof *e + 1 + 4 * (size_t)width);
+    if (!e)
+        return zs_fail_memory(error);
+    e->rgba = rgba;
+    e->width = (size_t)width;
+    e->height = (size_t)height;
+    e->channels = is_opaque(rgba, e->width * e->height) ? 3 : 4;
+    zs_status status = encode(e, comment, output, error);
+    free(e);
     return status;
 }

@@ -131,12 +131,15 @@ static void reading_names_the_cause(void **state)
 static void libpng_reads_back_every_pixel(void **state)
 {
     (void)state;
-    enum { WIDTH = 37, HEIGHT = 11 };
-    uint8_t pixels[WIDTH * HEIGHT * 4];
-    for (int last_alpha = 254; last_alpha <= 255; last_alpha++) {
+    enum { WIDTH = 337, HEIGHT = 211 }; // several chunks
+    static uint8_t pixels[WIDTH * HEIGHT * 4];
+    for (int variant = 0; variant < 4; variant++) {
         for (size_t i = 0; i < sizeof pixels; i++)
-            pixels[i] = i % 4 == 3 ? 255 : (uint8_t)(i * i / 7);
-        pixels[sizeof pixels - 1] = (uint8_t)last_alpha;
+            pixels[i] = i % 4 == 3
+                            ? 255
+                            : (uint8_t)(variant < 2 ? i * i / 7919 % 251
+                                                    : i / 4 % WIDTH * (i / 4 % WIDTH) / 3 + i / 4 / WIDTH);
+        pixels[sizeof pixels - 1] = (uint8_t)(255 - variant % 2);
         zs_output *output = NULL;
         assert_ok(zs_output_open("a.png", &output, &error));
         assert_ok(zs_png_write(output, pixels, WIDTH, HEIGHT, &error));
