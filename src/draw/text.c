@@ -4,6 +4,7 @@
 #include "embedded/code_font.h"
 #include "embedded/plain_font.h"
 
+#include <errno.h>
 #include <freetype/freetype.h>
 #include <math.h>
 
@@ -63,7 +64,8 @@ static FT_ULong take_character(const char **text)
 // Light hinting moves outlines only up and down, so glyphs keep their true widths.
 static bool load_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, FT_Int32 flags)
 {
-    sheet->failed |= FT_Load_Glyph(face, glyph, FT_LOAD_NO_BITMAP | flags) != 0;
+    errno = 0; // short of memory, FreeType goes on without hints
+    sheet->failed |= FT_Load_Glyph(face, glyph, FT_LOAD_NO_BITMAP | flags) != 0 || errno == ENOMEM;
     return !sheet->failed;
 }
 

@@ -1,6 +1,7 @@
 // 3MF: the core specification, and a colour group from its materials extension.
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/stream.h"
 #include "formats/mesh_files.h"
 
 #include <string.h>
@@ -86,7 +87,7 @@ zs_status zs_3mf_write(zs_output *output, const zs_mesh *mesh, zs_error *error)
 {
     char *model = NULL, block[1 << 14];
     size_t size = 0;
-    FILE *stream = open_memstream(&model, &size);
+    FILE *stream = zs_memory_stream(&model, &size);
     if (!stream)
         return zs_fail_memory(error);
     write_model(stream, mesh);

@@ -15,9 +15,11 @@ const char *zs_file_name(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-void zs_file_describe_errno(zs_error *error, const char *name, const char *verb)
+bool zs_file_describe_errno(zs_error *error, const char *name, const char *verb)
 {
-    zs_error_format(error, "%s: cannot %s: %s", name, verb, strerror(errno));
+    int cause = errno;
+    zs_error_format(error, "%s: cannot %s: %s", name, verb, strerror(cause));
+    return cause == ENOMEM;
 }
 
 zs_status zs_file_open(const char *path, FILE **stream, zs_error *error)

@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "formats/mesh_files.h"
 
+#include <errno.h>
 #include <jansson.h>
 
 enum {
@@ -67,9 +68,12 @@ zs_status zs_glb_write(zs_output *output, const zs_mesh *mesh, zs_error *error)
     size_t buffer_size = 12 * (mesh->triangle_count + mesh->vertex_count * (mesh->colors ? 2 : 1));
     if (buffer_size > UINT32_MAX - (1 << 16))
         return zs_fail(error, ZS_BAD_INPUT, "a GLB file holds at most 4 GB");
+    errno = 0; // short of memory, Jansson can leave out a key
     char *text = describe(mesh, buffer_size);
-    if (!text)
+    if (!text || errno == ENOMEM) {
+        free(text);
         return zs_fail_memory(error);
+    }
     uint32_t text_size = ((uint32_t)strlen(text) + 3) / 4 * 4;
     FILE *stream = zs_output_stream(output);
     zs_put_words(stream,

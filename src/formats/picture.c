@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <errno.h>
 #include <png.h>
 #include <setjmp.h>
 #include <stdlib.h>
@@ -19,9 +20,9 @@ typedef struct decoder {
     char problem[JMSG_LENGTH_MAX];
 } decoder;
 
-static _Noreturn void give_up(decoder *d, zs_status status, const char *problem)
+static _Noreturn void give_up(decoder *d, const char *problem)
 {
-    d->status = status;
+    d->status = errno == ENOMEM ? ZS_NO_MEMORY : ZS_BAD_INPUT;
     snprintf(d->problem, sizeof d->problem, "%s", problem);
     longjmp(d->failed, 1);
 }
@@ -29,10 +30,10 @@ static _Noreturn void give_up(decoder *d, zs_status status, const char *problem)
 static void allocate(decoder *d, uint32_t width, uint32_t height)
 {
     if (width > ZS_MAX_PICTURE_SIDE || height > ZS_MAX_PICTURE_SIDE)
-        give_up(d, ZS_BAD_INPUT, "a side is longer than 8192 pixels");
+        give_up(d, "a side is longer than 8192 pixels");
     d->picture = (zs_picture){malloc((size_t)width * height * 4), width, height};
     if (!d->picture.rgba)
-        give_up(d, ZS_NO_MEMORY, "out of memory");
+        give_up(d, "out of memory");
 }
 
 static uint8_t *row(const decoder *d, size_t y)
@@ -42,7 +43,7 @@ static uint8_t *row(const decoder *d, size_t y)
 
 static void fail_png(png_structp png, const char *problem)
 {
-    give_up(png_get_error_ptr(png), ZS_BAD_INPUT, problem);
+    give_up(png_get_error_ptr(png), problem);
 }
 
 static void ignore_png_warning(png_structp png, const char *problem)
@@ -55,7 +56,7 @@ static void feed_png(png_structp png, png_bytep to, size_t size)
 {
     decoder *d = png_get_io_ptr(png);
     if (size > d->size)
-        give_up(d, ZS_BAD_INPUT, "it is cut short");
+        give_up(d, "it is cut short");
     memcpy(to, d->bytes, size);
     d->bytes += size;
     d->size -= size;
@@ -66,7 +67,7 @@ static void read_png(decoder *d, png_structp png, png_infop info)
     if (setjmp(d->failed))
         return;
     if (!info)
-        give_up(d, ZS_NO_MEMORY, "out of memory");
+        give_up(d, "out of memory");
     png_set_error_fn(png, d, fail_png, ignore_png_warning);
     png_set_read_fn(png, d, feed_png);
     png_read_info(png, info);
@@ -85,7 +86,7 @@ static void fail_jpeg(j_common_ptr jpeg)
 {
     char problem[JMSG_LENGTH_MAX];
     jpeg->err->format_message(jpeg, problem);
-    give_up(jpeg->client_data, ZS_BAD_INPUT, problem);
+    give_up(jpeg->client_data, problem);
 }
 
 // A warning means damaged data, for which libjpeg would make up grey pixels.
@@ -113,8 +114,9 @@ zs_status zs_picture_decode(const char *name, const uint8_t *bytes, size_t size,
                             zs_error *error)
 {
     decoder d = {.bytes = bytes, .size = size};
+    errno = 0;
     if (size >= 8 && png_sig_cmp(bytes, 0, 8) == 0) {
-        png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+        png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, ignore_png_warning);
         png_infop info = png_create_info_struct(png);
         read_png(&d, png, info);
         png_destroy_read_struct(&png, &info, NULL);

@@ -61,7 +61,8 @@ static zs_status survey_chunk(survey *work, int thread, zs_worker *worker, zs_pr
         zs_sensor_check(&sensor, ZS_PUSH(own->branches, (branch){chunk, top}));
     }
     ZS_TRY(zs_sensor_finish(&sensor));
-    return zs_check_octants(work->mesher, work->octants += store->count - before, error);
+    size_t added = store->count - before;
+    return zs_check_octants(work->mesher, atomic_fetch_add(&work->octants, added) + added, error);
 }
 
 // The chunks of a region share its program wherever their own would be little shorter, and with it the native

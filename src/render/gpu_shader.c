@@ -2,6 +2,7 @@
 
 #include "backend/text.h"
 #include "base/error.h"
+#include "base/stream.h"
 #include "embedded/gpu_bindings.h"
 #include "embedded/gpu_interpreter.h"
 #include "embedded/gpu_kernel.h"
@@ -10,6 +11,7 @@
 #include "graph/transform.h"
 #include "render/gpu_tape.h"
 #include "render/kernel.h"
+#include "render/passes.h"
 #include "source/compiler.h"
 
 enum {
@@ -156,7 +158,7 @@ zs_status zs_gpu_shader_create(const zs_vulkan *vk, const zs_scene *scene, uint3
     char *text = NULL;
     size_t size;
     writer w = {.scene = scene,
-                .stream = open_memstream(&text, &size),
+                .stream = zs_memory_stream(&text, &size),
                 .graph = zs_graph_create(),
                 .first_setting = uniforms.word_count,
                 .words = name_words(&uniforms, uniforms.word_count + sizeof(zs_settings) / sizeof(float))};

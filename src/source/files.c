@@ -4,6 +4,7 @@
 #include "embedded/shapes.h"
 #include "formats/file.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <string.h>
@@ -41,7 +42,8 @@ zs_status zs_files_allow(zs_files *files, const char *name, const char *const *p
                          zs_error *error)
 {
     char *copy = keep(files, strdup(name));
-    if (!copy || !ZS_PUSH(files->folders, keep(files, realpath(dirname(copy), NULL))))
+    const char *own = copy ? keep(files, realpath(dirname(copy), NULL)) : NULL;
+    if ((!own && errno == ENOMEM) || !ZS_PUSH(files->folders, own))
         return zs_fail_memory(error);
     for (size_t i = 0; i < path_count; i++) {
         char *folder = realpath(paths[i], NULL);
@@ -132,11 +134,12 @@ char *zs_path_resolve(const char *folder, int folder_length, const char *name)
 static char *search(const zs_files *files, const zs_file *includer, const char *name)
 {
     char *path = NULL;
+    errno = 0;
     if (name[0] == '/')
         return zs_path_resolve("", 0, name);
     if (includer && includer->path)
         path = zs_path_resolve(includer->path, (int)(strrchr(includer->path, '/') - includer->path), name);
-    for (size_t i = 0; !path && i < files->folders.count; i++) {
+    for (size_t i = 0; !path && errno != ENOMEM && i < files->folders.count; i++) {
         const char *folder = files->folders.items[i];
         path = folder ? zs_path_resolve(folder, (int)strlen(folder), name) : NULL;
     }
@@ -158,6 +161,8 @@ zs_status zs_files_include(zs_files *files, uint32_t line, const char *name, con
                            zs_error *error)
 {
     const char *path = keep(files, search(files, zs_files_find(files, line), name));
+    if (!path && errno == ENOMEM)
+        return zs_fail_memory(error);
     bool allowed = false;
     for (size_t i = 0; path && i < files->folders.count; i++)
         allowed |= files->folders.items[i] && zs_path_is_within(path, files->folders.items[i]);

@@ -67,7 +67,8 @@ __attribute__((format(printf, 4, 5))) void zs_files_report(const zs_files *files
 #define zs_fail_at(files, line, error, ...)                                                                  \
     (zs_files_report(files, line, error, __VA_ARGS__), (zs_status)ZS_BAD_INPUT)
 
-// The plain file of this name in a folder, with links resolved; or NULL. The caller frees it.
+// The plain file of this name in a folder, with links resolved, which the caller frees; or NULL, with errno
+// ENOMEM if memory ran out.
 char *zs_path_resolve(const char *folder, int folder_length, const char *name);
 
 // Whether `path` is `folder` or lies below it. Both have their links resolved.

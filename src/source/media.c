@@ -4,6 +4,7 @@
 #include "formats/file.h"
 #include "formats/picture.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,7 +16,7 @@ static char *find_in_folder(const char *folder, const char *name)
 {
     char *root = realpath(folder, NULL), *path = NULL;
     const char *slash = strrchr(name, '/'), *const names[] = {name, slash ? slash + 1 : name};
-    for (size_t i = 0; root && !path && i < ZS_COUNT(names); i++) {
+    for (size_t i = 0; root && !path && errno != ENOMEM && i < ZS_COUNT(names); i++) {
         path = zs_path_resolve(root, (int)strlen(root), names[i]);
         if (path && !zs_path_is_within(path, root)) {
             free(path);
@@ -48,9 +49,12 @@ static zs_status find_file(const zs_project *project, size_t pass, size_t number
     if ((face ? asprintf(&name, "%.*s_%d%s", stem, given, face, given + stem)
               : asprintf(&name, "%s", given)) < 0)
         return zs_fail_memory(error);
+    errno = 0;
     *path = channel->path ? name : project->media ? find_in_folder(project->media, name) : NULL;
     zs_status status = ZS_OK;
-    if (!*path)
+    if (!*path && errno == ENOMEM)
+        status = zs_fail_memory(error);
+    else if (!*path)
         status = zs_fail(
             error, ZS_BAD_INPUT,
             "%s: iChannel%zu needs the %s %s; give it with --channel%zu FILE, or put it in the folder "

@@ -4,6 +4,8 @@
 #include "formats/file.h"
 #include "source/script.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <jansson.h>
 #include <string.h>
 
@@ -180,12 +182,34 @@ static zs_status read_shader(zs_project *project, const json_t *shader, zs_error
     return ZS_OK;
 }
 
+typedef struct json_feed {
+    const char *at;
+    bool out_of_memory;
+} json_feed;
+
+// Short of memory, Jansson drops characters or blames the text, and its next number clears errno.
+static size_t feed_json(void *buffer, size_t room, void *user)
+{
+    json_feed *feed = user;
+    size_t size = 0;
+    feed->out_of_memory |= errno == ENOMEM;
+    while (size < room && feed->at[size] && (size == 0 || !isdigit((unsigned char)feed->at[size])))
+        size++;
+    memcpy(buffer, feed->at, size);
+    feed->at += size;
+    return size;
+}
+
 static zs_status read_json(zs_project *project, const char *text, zs_error *error)
 {
     json_error_t fault;
-    json_t *root = json_loads(text, JSON_ALLOW_NUL, &fault);
-    if (!root && json_error_code(&fault) == json_error_out_of_memory)
+    json_feed feed = {text, false};
+    errno = 0;
+    json_t *root = json_load_callback(feed_json, &feed, JSON_ALLOW_NUL, &fault);
+    if (feed.out_of_memory || errno == ENOMEM) {
+        json_decref(root);
         return zs_fail_memory(error);
+    }
     if (!root)
         return zs_fail(error, ZS_BAD_INPUT, "%s:%d: bad JSON: %s", project->name, fault.line, fault.text);
     zs_status status = read_shader(project, root, error);
@@ -236,7 +260,7 @@ static zs_status read_project(zs_project *project, const char *name, const char 
         if (options->channels[i] && !give_file(project, i, options->channels[i]))
             return zs_fail_memory(error);
     if (project->passes[0].file == file && strstr(file->text, "iChannel"))
-        zs_script_guess_channels(project);
+        ZS_TRY(zs_script_guess_channels(project, error));
     project->media = options->media ? zs_files_format(&project->files, "%s", options->media) : NULL;
     return options->media && !project->media ? zs_fail_memory(error) : ZS_OK;
 }

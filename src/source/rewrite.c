@@ -1,6 +1,7 @@
 #include "source/rewrite.h"
 
 #include "base/error.h"
+#include "base/stream.h"
 #include "embedded/shapes.h"
 #include "source/numbers.h"
 
@@ -431,7 +432,7 @@ zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spi
         return unit->status;
     char *text = NULL;
     size_t size;
-    writer w = {.unit = unit, .dialect = dialect, .stream = open_memstream(&text, &size)};
+    writer w = {.unit = unit, .dialect = dialect, .stream = zs_memory_stream(&text, &size)};
     if (!w.stream)
         return zs_fail_memory(error);
     write_unit(&w);

@@ -83,19 +83,21 @@ zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *exp
     return status;
 }
 
-// UINT32_MAX where it compiles.
-static uint32_t progress_of(zs_project *project)
+// `progress` is UINT32_MAX where it compiles.
+static zs_status try_channels(zs_project *project, uint32_t *progress, zs_error *error)
 {
     zs_script script;
-    uint32_t progress;
-    zs_status status = zs_script_compile(project, 0, NULL, false, &script, &progress, NULL);
+    zs_status status = zs_script_compile(project, 0, NULL, false, &script, progress, error);
     zs_script_free(&script);
-    return status == ZS_OK ? UINT32_MAX : progress;
+    if (status == ZS_OK)
+        *progress = UINT32_MAX;
+    return status == ZS_BAD_INPUT ? ZS_OK : status;
 }
 
-void zs_script_guess_channels(zs_project *project)
+zs_status zs_script_guess_channels(zs_project *project, zs_error *error)
 {
-    uint32_t furthest = progress_of(project);
+    uint32_t furthest, progress;
+    ZS_TRY(try_channels(project, &furthest, error));
     for (size_t i = 0; i < 2 * (size_t)ZS_CHANNELS && furthest != UINT32_MAX; i++) {
         zs_channel *channel = &project->passes[0].channels[i % ZS_CHANNELS], before = *channel;
         const char *extension = channel->path ? strrchr(channel->path, '.') : NULL;
@@ -103,7 +105,7 @@ void zs_script_guess_channels(zs_project *project)
         channel->type = is_volume ? ZS_SAMPLER_3D : ZS_SAMPLER_CUBE;
         channel->what = is_volume ? "volume" : "cubemap";
         channel->flip = false;
-        uint32_t progress = progress_of(project);
+        ZS_TRY(try_channels(project, &progress, error));
         if (progress > furthest) {
             furthest = progress;
             i = SIZE_MAX; // from the first again
@@ -111,6 +113,7 @@ void zs_script_guess_channels(zs_project *project)
             *channel = before;
         }
     }
+    return ZS_OK;
 }
 
 void zs_script_free(zs_script *script)

@@ -26,7 +26,7 @@ void zs_script_free(zs_script *script);
 
 // Pasted GLSL does not say which channels were cube maps or volumes. This gives each the type under which
 // the text compiles furthest.
-void zs_script_guess_channels(zs_project *project);
+zs_status zs_script_guess_channels(zs_project *project, zs_error *error);
 
 enum { ZS_REACHED = 1, ZS_REACHED_IN_LOOP = 2 };
 

@@ -130,8 +130,9 @@ bool zs_vm_recognize(const char *text)
 {
     while (next_word(&text).length == 0) {
         text = strchr(text, '\n');
-        if (!text++)
+        if (!text)
             return false;
+        text++;
     }
     span opcode = next_word(&text), operand = next_word(&text);
     float number;

@@ -43,7 +43,7 @@ static unsigned inherited(const zs_function *function, const zs_node *node)
         [ZS_OP_AS_INT] = ZERO_SIGNS, [ZS_OP_PHI] = ZERO_SIGNS, [ZS_OP_CARRY] = ZERO_SIGNS};
     // Distances are often scaled last. A small factor could round a negative value to zero.
     const zs_node *factor = &function->nodes[node->arg[1]];
-    const bool scales = (node->op == ZS_OP_MUL) & (factor->op == ZS_OP_CONST) &
+    const bool scales = (int)(node->op == ZS_OP_MUL) & (factor->op == ZS_OP_CONST) &
                         (zs_bits_float(factor->arg[0]) > 1e-3f) & (zs_bits_float(factor->arg[0]) < INFINITY);
     const bool selects = (node->op == ZS_OP_SELECT) & (node->type == ZS_FLOAT);
     const bool may_divide_by_zero = (node->op == ZS_OP_DIV) & !(node->flags & ZS_NODE_FINITE);
