@@ -3,6 +3,7 @@ project(zeroset VERSION 0.1.0 LANGUAGES C CXX) # C++ for glslang's runtime and i
 
 option(ZEROSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ZEROSET_WERROR "Treat warnings as errors" OFF)
+option(ZEROSET_FUZZ "Build the fuzzers, which need clang and ZEROSET_SANITIZE" OFF)
 set(ZEROSET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -30,7 +31,7 @@ include(cmake/command.cmake)
 include(cmake/shapes_header.cmake)
 include(cmake/install.cmake)
 
-if(ZEROSET_TESTS)
+if(ZEROSET_TESTS AND ZEROSET_VULKAN)
     enable_testing()
     add_subdirectory(tests)
     include(cmake/bench.cmake)

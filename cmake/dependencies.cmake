@@ -1,12 +1,13 @@
 # Everything that the library links, as the one target zeroset_dependencies.
+include(CMakeDependentOption)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-find_library(DEFLATE_LIBRARY deflate REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 
 add_library(zeroset_dependencies INTERFACE)
-target_link_libraries(zeroset_dependencies INTERFACE Threads::Threads m ${DEFLATE_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(zeroset_dependencies INTERFACE Threads::Threads m ${ISAL_LIBRARY} ${CMAKE_DL_LIBS})
 
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::ZIP)
@@ -33,7 +34,16 @@ if(GLSLANG_LIBRARY MATCHES "\\.a$")
     set(glslang_archives "-Wl,--start-group,${glslang_archives},--end-group")
 endif()
 target_include_directories(zeroset_dependencies SYSTEM INTERFACE ${GLSLANG_INCLUDE_DIR})
-target_link_libraries(zeroset_dependencies INTERFACE ${glslang_archives} stdc++)
+target_link_libraries(zeroset_dependencies INTERFACE ${glslang_archives})
+
+# Only Vulkan's headers are needed: its loader is opened at run time.
+find_path(VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
+cmake_dependent_option(ZEROSET_VULKAN "Run on GPUs, and run whole shaders" ON VULKAN_INCLUDE_DIR OFF)
+if(ZEROSET_VULKAN)
+    target_include_directories(zeroset_dependencies SYSTEM INTERFACE ${VULKAN_INCLUDE_DIR})
+else()
+    message(NOTICE "zeroset: building without Vulkan, so with no GPU, whole shaders or tests")
+endif()
 
 # Shadertoy's JSON, and the pictures of its channels.
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng libjpeg)

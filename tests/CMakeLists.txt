@@ -5,12 +5,12 @@ pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
 # Every program holds glslang, which the default linker takes seconds over.
 include(CheckLinkerFlag)
-check_linker_flag(CXX -fuse-ld=lld HAVE_LLD)
+check_linker_flag(C -fuse-ld=lld HAVE_LLD)
 add_link_options($<$<BOOL:${HAVE_LLD}>:-fuse-ld=lld>)
 
 file(GLOB_RECURSE support RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS test_*.c test_*.sh)
-list(FILTER support EXCLUDE REGEX "(^|/)test_[^/]*$")
+list(FILTER support EXCLUDE REGEX "(^|/)test_[^/]*$|^(arm|fuzz)/")
 
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ../src ${PROJECT_BINARY_DIR}/generated)
@@ -30,8 +30,13 @@ foreach(file ${tests})
         add_dependencies(${target} zeroset)
         add_test(NAME ${name} COMMAND ${target})
     endif()
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600
+                         ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.txt:print_suppressions=0)
 endforeach()
+
+if(ZEROSET_FUZZ)
+    add_subdirectory(fuzz)
+endif()
 
 # Every public header compiles alone, as C and as C++.
 file(GLOB headers RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ../include/zeroset/*.h)

@@ -18,9 +18,10 @@ file prism.png | grep 'PNG image data, 160 x 90'
 cmake --install "$build" --prefix "$PWD/elsewhere"
 mv elsewhere prefix
 export PATH=$PWD/prefix/bin:$PATH PKG_CONFIG_PATH=$PWD/prefix/lib/pkgconfig
-objdump -p prefix/lib/libzeroset.so | grep -E 'SONAME +libzeroset\.so\.[0-9]+$'
+objdump -p prefix/lib/libzeroset.so | grep -E 'SONAME +libzeroset\.so\.[0-9.]+$'
 diff <(nm -D --defined-only --format=just-symbols prefix/lib/libzeroset.so | sort) \
     <(cat prefix/include/zeroset/*.h | tr '\n' ' ' | grep -oP 'ZS_API [\w *]*?\Kzs_\w+(?=\()' | sort)
+nm --defined-only --extern-only --format=just-symbols prefix/lib/libzeroset.a | sed '/^zs_\|^DW\./d' | diff /dev/null -
 
 mkdir user
 cat >user/main.c <<'END'
@@ -61,8 +62,8 @@ if(REPOSITORY)
 else()
     find_package(zeroset 0.1 REQUIRED)
 endif()
-add_executable(shared main.cpp)
 add_executable(static main.c)
+add_executable(shared main.cpp)
 target_link_libraries(shared zeroset::zeroset zeroset::shapes)
 target_link_libraries(static zeroset::static zeroset::shapes)
 END
@@ -73,9 +74,18 @@ build_user() {
     "$1/static"
 }
 build_user found -DCMAKE_PREFIX_PATH="$PWD/prefix"
-build_user fetched -DREPOSITORY="file://$source" -DCOMMIT="$(git -C "$source" rev-parse HEAD)"
-fetched/_deps/zeroset-build/zeroset render fetched/_deps/zeroset-src/examples/prism.glsl --size 160x90 -o cloned.png
+
+# A clone builds without the optional libraries, against the newest glslang, and draws the same picture.
+mkdir -p absent/vulkan
+echo "#error" >absent/vulkan/vulkan_core.h
+micromamba create --yes --quiet --prefix "$PWD/conda" --override-channels --channel conda-forge glslang
+build_user fetched -DREPOSITORY="file://$source" -DCOMMIT="$(git -C "$source" rev-parse HEAD)" \
+    -DCMAKE_PREFIX_PATH="$PWD/conda" -DZEROSET_VULKAN=OFF -DZEROSET_SDL2=OFF -DZEROSET_WERROR=ON -DCMAKE_C_FLAGS="-I$PWD/absent"
+cloned=fetched/_deps/zeroset-build/zeroset
+ldd $cloned | grep "$PWD/conda/lib/libglslang"
+$cloned render fetched/_deps/zeroset-src/examples/prism.glsl --size 160x90 -o cloned.png
 cmp prism.png cloned.png
+($cloned eval -e p.x --at 1,2,3 --device gpu 2>&1 || true) | grep 'built without Vulkan'
 
 # The man page has every command's options, and the shells complete commands, options and choices.
 groff -man -ww -Tascii -P-cbou -rLL=200n prefix/share/man/man1/zeroset.1 >manual 2>warnings

@@ -3,31 +3,10 @@
 
 #include "backend/context.h"
 #include "base/error.h"
+#include "passes/load.h"
 
 #include <float.h>
 #include <math.h>
-#include <zeroset/files.h>
-
-static zs_status read_project(const char *name, const char *text, size_t size,
-                              const zs_field_options *options, zs_project **project, zs_error *error)
-{
-    zs_field_options defaults = zs_field_defaults();
-    ZS_TRY(zs_project_create(name, text, size, options ? options : &defaults, project, error));
-    const char *entry = "mainImage";
-    bool found = false;
-    ZS_TRY(zs_compute_mentions(*project, (*project)->pass_count - 1, &entry, 1, &found, error));
-    if (!found)
-        return zs_fail(error, ZS_BAD_INPUT, "%s: there is no mainImage to run as a shader", name);
-    return ZS_OK;
-}
-
-bool zs_shader_detect(const char *name, const char *text, size_t size, const zs_field_options *options)
-{
-    zs_project *project = NULL;
-    bool found = read_project(name, text, size, options, &project, NULL) == ZS_OK;
-    zs_project_destroy(project);
-    return found;
-}
 
 // Takes in a pass, and all the Buffers that it reads.
 static zs_status require(zs_shader *shader, size_t pass, zs_error *error)
@@ -57,7 +36,7 @@ zs_status zs_shader_compile(zs_context *context, const char *name, const char *t
     made->pool = zs_context_pool(context);
     made->keys_changed = true;
     zs_gpu *gpu = NULL;
-    zs_status status = read_project(name, text, size, options, &made->project, error);
+    zs_status status = zs_shader_read(name, text, size, options, &made->project, error);
     if (status == ZS_OK)
         status = zs_context_gpu(context, &gpu, error);
     if (status == ZS_OK) {
@@ -70,18 +49,6 @@ zs_status zs_shader_compile(zs_context *context, const char *name, const char *t
         *shader = made;
     else
         zs_shader_destroy(made);
-    return status;
-}
-
-zs_status zs_shader_load(zs_context *context, const char *path, const zs_field_options *options,
-                         zs_shader **shader, zs_error *error)
-{
-    char *text;
-    size_t size;
-    *shader = NULL;
-    ZS_TRY(zs_file_read(path, &text, &size, error));
-    zs_status status = zs_shader_compile(context, path, text, size, options, shader, error);
-    free(text);
     return status;
 }
 

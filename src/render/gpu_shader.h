@@ -19,9 +19,6 @@ typedef enum zs_gpu_binding {
 // shader interprets the tape that the CPU has pruned for each cube.
 bool zs_gpu_shader_interprets(const zs_scene *scene);
 
-// Roughly what the driver has to compile.
-size_t zs_gpu_shader_operations(const zs_scene *scene);
-
 // Scenes with the same key share a shader, whatever their camera and uniforms. `slots` is the interpreter's
 // room.
 uint64_t zs_gpu_shader_key(const zs_scene *scene, uint32_t slots);

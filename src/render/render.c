@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/vector.h"
-#include "render/gpu_shader.h"
 #include "render/passes.h"
 
 static const char first_stage[] = "rendering", second_stage[] = "smoothing edges";
