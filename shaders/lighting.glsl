@@ -104,6 +104,6 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
     vec3 paint = zsPaint(p, onFloor ? vec3(0.76, 0.76, 0.75) : vec3(0.95, 0.48, 0.22));
     vec3 color = zsDevelop(zsSurfaceLight(studio, paint * paint, normal, view, keyVisible, open));
     float haze = studio.floor > -1e29 ? smoothstep(1., 6., length(p.xz - studio.center.xz) / studio.radius) : 0.;
-    haze = max(haze, studio.indoors * smoothstep(0., 1.6, depth / studio.radius));
+    haze = max(haze, studio.indoors * smoothstep(0., 2., depth / studio.radius));
     return mix(vec4(color, 1.), studio.transparent > 0. ? vec4(0.) : vec4(backdrop, 1.), haze);
 }

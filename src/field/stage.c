@@ -230,6 +230,29 @@ static void light(const frame *axes, const zs_extent *extent, const zs_box *cut,
     studio->floor = extent->has_floor ? extent->floor + extent->level : NO_HEIGHT;
 }
 
+// Under a roof, or deep in an endless lattice, the key light's shadows would cover everything.
+static zs_status look_for_roof(const zs_field *field, const zs_box *cut, zs_stage *stage, zs_error *error)
+{
+    enum { RAYS = 16, STEPS = 256 };
+    const zs_vec3 eye = zs_vec3_load(stage->rays.origin);
+    float points[STEPS][3], values[STEPS];
+    int blocked = 0;
+    for (int ray = 0; ray < RAYS; ray++) {
+        const zs_vec3 direction = compass(ray * 137.5, 30 + ray * 50.0 / RAYS);
+        for (int step = 0; step < STEPS; step++)
+            zs_vec3_store(zs_vec3_move(eye, direction, 3.0 * stage->studio.radius * (step + 1) / STEPS),
+                          points[step]);
+        ZS_TRY(
+            zs_context_run_rows(field->context, NULL, field->value.program, points[0], values, STEPS, error));
+        bool hit = false;
+        for (int step = 0; step < STEPS; step++)
+            hit |= values[step] < stage->level && zs_box_holds(cut, points[step]);
+        blocked += hit;
+    }
+    stage->studio.indoors = blocked > RAYS / 2;
+    return ZS_OK;
+}
+
 zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage,
                        zs_error *error)
 {
@@ -277,5 +300,7 @@ zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, 
     light(&axes, extent, perspective || lit ? &cut : &extent->bounds, &stage->studio);
     if (extent->viewpoint.found && perspective && (amid || camera->eye[1] < stage->studio.ground))
         stage->studio.ground = NO_HEIGHT;
-    return ZS_OK;
+    return lit && perspective && !extent->enclosed && zs_box_holds(&cut, camera->eye)
+               ? look_for_roof(field, &cut, stage, error)
+               : ZS_OK;
 }

@@ -134,6 +134,14 @@ static void shadows_come_from_the_solid_alone(void **state)
     assert_in_range(differing, 0, PIXELS / 100);
 }
 
+static void a_roof_over_the_viewer_casts_no_shadow(void **state)
+{
+    zs_render_options options = small(ZS_RENDER_LIT, ZS_VIEW_CAMERA);
+    options.extent = &(zs_extent){.bounds = {{-9, -1, -9}, {9, 2, 9}}, .floor = -1};
+    draw(*state, "min(length(p) - .9, 1.5 - p.y)", NULL, &options);
+    assert_in_range(rgba[HEIGHT / 2 * WIDTH + WIDTH / 2][0], 190, 255);
+}
+
 static void an_endless_loop_is_an_error(void **state)
 {
     zs_error error;
@@ -277,6 +285,7 @@ int main(void)
                                          cmocka_unit_test(a_wall_thinner_than_a_step_has_no_holes),
                                          cmocka_unit_test(a_large_union_is_pruned_rightly),
                                          cmocka_unit_test(shadows_come_from_the_solid_alone),
+                                         cmocka_unit_test(a_roof_over_the_viewer_casts_no_shadow),
                                          cmocka_unit_test(an_endless_loop_is_an_error),
                                          cmocka_unit_test(the_bounds_cap_the_solid),
                                          cmocka_unit_test(masks_sample_pixel_centres),
