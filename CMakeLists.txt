@@ -19,6 +19,8 @@ add_compile_definitions(_GNU_SOURCE)
 # Results are the same bits everywhere only if the compiler fuses nothing by itself.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wconversion -Wshadow -Wvla
                     $<$<BOOL:${ZEROSET_WERROR}>:-Werror>)
+# Where GCC 12 pairs up two conversions from double to float and back, it drops their rounding.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-fno-tree-slp-vectorize>)
 if(ZEROSET_SANITIZE)
     add_compile_options(-fsanitize=${ZEROSET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${ZEROSET_SANITIZE})

@@ -33,9 +33,7 @@ zs_vec3 zs_random_direction(uint64_t *random, bool flat);
 // The point that the field sees.
 static inline zs_vec3 zs_vec3_to_floats(zs_vec3 v)
 {
-    // Where GCC 12 vectorises a conversion to floats and back, it leaves both out.
-    volatile float x = (float)v.x, y = (float)v.y, z = (float)v.z;
-    return zs_vec3_make(x, y, z);
+    return zs_vec3_make((float)v.x, (float)v.y, (float)v.z);
 }
 
 static inline double zs_vec3_distance(zs_vec3 a, zs_vec3 b)
