@@ -37,7 +37,7 @@ void zs_frame_draw(zs_sheet *sheet, zs_rect frame, double unit)
 static double draw_tick(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double value, double unit)
 {
     char number[32];
-    zs_format_number(number, sizeof number, value, fabs(value) < 1e7 ? 9 : 6);
+    zs_format_number(number, sizeof number, value, fabs(value) < 1e7 && axis->grain == 0 ? 9 : 6);
     zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.9 * unit};
     int thickness = line_thickness(unit), length = (int)round(0.4 * unit);
     double share = (value - axis->low) / (axis->high - axis->low);

@@ -10,7 +10,7 @@ typedef struct zs_axis {
     zs_edge edge;
     double low, high; // at the bottom and top, or the left and right
     const char *label;
-    double grain; // ticks fall on multiples of this; or 0
+    double grain; // ticks are no closer than this, which is good to six digits; or 0
 } zs_axis;
 
 // The nearest of 1, 2 and 5 times a power of ten.

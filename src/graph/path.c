@@ -44,12 +44,8 @@ zs_fork zs_function_fork(const zs_function *function, zs_ref node)
 
 // Two edges are equally far from all that is nearest to their corner, and rounding must not split that
 // region.
-static zs_ref are_tied(zs_graph *graph, const zs_function *function, const zs_ref operands[2],
-                       const zs_ref *copies, const zs_ref *inputs)
+static zs_ref are_tied(zs_graph *graph, const zs_ref operands[2], const zs_ref *copies, const zs_ref *inputs)
 {
-    const zs_node *a = &function->nodes[operands[0]], *b = &function->nodes[operands[1]];
-    if (a->op == ZS_OP_CONST || b->op == ZS_OP_CONST)
-        return NEVER;
     zs_ref size = NUMBER(0);
     for (uint32_t axis = 0; axis < 3; axis++)
         size = ADD(size, ABS(inputs ? inputs[axis] : zs_graph_input(graph, axis)));
@@ -64,11 +60,13 @@ zs_ref zs_graph_fork_condition(zs_graph *graph, const zs_function *function, zs_
     if (function->nodes[node].op == ZS_OP_MUL)
         return EQ(copies[arg[zs_function_fork(function, node).needed[true] >> 1]], NUMBER(0));
     if (function->nodes[node].op != ZS_OP_SELECT)
-        return OR(EQ(copies[arg[1]], copies[node]), are_tied(graph, function, arg, copies, inputs));
+        return OR(EQ(copies[arg[1]], copies[node]), are_tied(graph, arg, copies, inputs));
     const zs_node *test = &function->nodes[arg[0]];
-    if (test->op != ZS_OP_LT && test->op != ZS_OP_LE)
+    // A constant in a test may be a tolerance of the author's own.
+    if ((test->op != ZS_OP_LT && test->op != ZS_OP_LE) || function->nodes[test->arg[0]].op == ZS_OP_CONST ||
+        function->nodes[test->arg[1]].op == ZS_OP_CONST)
         return copies[arg[0]];
-    zs_ref tied = are_tied(graph, function, test->arg, copies, inputs);
+    zs_ref tied = are_tied(graph, test->arg, copies, inputs);
     return test->op == ZS_OP_LE ? OR(copies[arg[0]], tied) : AND(copies[arg[0]], NOT(tied));
 }
 

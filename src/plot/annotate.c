@@ -171,6 +171,17 @@ static const char *copy_source_line(const zs_choice *choice, char text[LINE_SIZE
     return text + strspn(text, " \t");
 }
 
+// The title names the source, so its own lines need only their numbers, and those of a pass its name.
+static void name_place(const zs_figure *figure, const zs_choice *choice, char text[LINE_SIZE])
+{
+    const char *source = zs_source_name(figure->field->source), *file = choice->file ? choice->file : source;
+    size_t length = strlen(source);
+    bool own = strncmp(file, source, length) == 0 && strchr(" ", file[length]);
+    file = own ? file + length + strspn(file + length, " (") : basename(file);
+    snprintf(text, LINE_SIZE, "%.*s%s%d", (int)strcspn(file, own ? ")" : ""), file, *file ? ":" : "",
+             choice->line);
+}
+
 // Each row has the kind of choice, its place, and its line of source.
 static void draw_choices(zs_figure *figure, zs_spot first, double right)
 {
@@ -182,9 +193,7 @@ static void draw_choices(zs_figure *figure, zs_spot first, double right)
         zs_spot at = {first.x, first.y + (double)i * row_height * unit};
         zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.8 * unit};
         zs_text_draw(&figure->sheet, at, &style, choice->kind);
-        bool own = !choice->file || strcmp(choice->file, zs_source_name(figure->field->source)) == 0;
-        snprintf(text, sizeof text, "%s%s%d", own ? "" : basename(choice->file), own ? "" : ":",
-                 choice->line);
+        name_place(figure, choice, text);
         style.font = ZS_FONT_CODE;
         at.x += 3.2 * unit;
         widest = fmax(widest, zs_text_draw(&figure->sheet, at, &style, choice->line ? text : ""));

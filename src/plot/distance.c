@@ -24,15 +24,15 @@ float zs_figure_tolerance(const zs_figure *figure)
 }
 
 // Where the surface may go on beyond the bounds, it is sampled around the points too.
-static zs_status find_surface(const zs_figure *figure, const zs_vec3 *points, size_t count,
+static zs_status find_surface(const zs_figure *figure, const zs_vec3 *points, size_t count, double margin,
                               zs_surface **surface, zs_error *error)
 {
     zs_extent extent = figure->extent;
     for (size_t i = 0; i < count && (extent.kind == ZS_BOUNDS_GIVEN || extent.kind == ZS_BOUNDS_CHOSEN);
          i++) {
         for (int axis = 0; axis < 3; axis++) {
-            extent.bounds.min[axis] = fminf(extent.bounds.min[axis], (float)points[i].at[axis]);
-            extent.bounds.max[axis] = fmaxf(extent.bounds.max[axis], (float)points[i].at[axis]);
+            extent.bounds.min[axis] = fminf(extent.bounds.min[axis], (float)(points[i].at[axis] - margin));
+            extent.bounds.max[axis] = fmaxf(extent.bounds.max[axis], (float)(points[i].at[axis] + margin));
         }
     }
     zs_surface_options options = zs_surface_defaults(figure->field, &extent);
@@ -66,7 +66,7 @@ zs_status zs_figure_measure_probes(zs_figure *figure, zs_error *error)
         zs_vec3_store(points[i], figure->report->probes[i].point);
     }
     zs_surface *surface;
-    ZS_TRY(find_surface(figure, points, count, &surface, error));
+    ZS_TRY(find_surface(figure, points, count, 0, &surface, error));
     zs_status status = ZS_OK;
     for (size_t i = 0; i < count && status == ZS_OK; i++)
         status = measure_probe(figure, surface, &figure->report->probes[i], error);
@@ -138,14 +138,16 @@ zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error)
     grid->width = ((size_t)slice->width + coarse - 1) / coarse * coarse + 1;
     grid->height = ((size_t)slice->height + coarse - 1) / coarse * coarse + 1;
     grid->errors = calloc(grid->width * grid->height, sizeof *grid->errors);
-    // A shortfall shows only where no unsampled surface could be nearer. In a plane, a wide margin is cheap.
-    double reach = zs_field_is_2d(figure->field) ? 1 : 0.5;
     zs_vec3 corners[4];
     for (int i = 0; i < 4; i++)
-        corners[i] = zs_slice_point(slice, slice->width * (0.5 + (i & 1 ? reach : -reach)),
-                                    slice->height * (0.5 + (i & 2 ? reach : -reach)));
-    zs_status status =
-        grid->errors ? find_surface(figure, corners, 4, &grid->surface, error) : zs_fail_memory(error);
+        corners[i] = zs_slice_point(slice, i & 1 ? slice->width : 0, i & 2 ? slice->height : 0);
+    // A shortfall shows only where no unsampled surface could be nearer.
+    float largest = 0;
+    for (size_t i = 0; i < zs_slice_index(slice, 0, slice->height); i++)
+        largest = fabsf(slice->values[i]) > largest ? fabsf(slice->values[i]) : largest;
+    double margin = fmin(2 * largest, zs_vec3_length(zs_vec3_sub(corners[0], corners[3])) / 2);
+    zs_status status = grid->errors ? find_surface(figure, corners, 4, margin, &grid->surface, error)
+                                    : zs_fail_memory(error);
     for (size_t step = coarse; step > 0 && status == ZS_OK; step /= 2)
         status = measure_level(grid, step, step == coarse, error);
     for (int y = 0; y < slice->height && status == ZS_OK; y++)

@@ -4,7 +4,7 @@
 #include "draw/axes.h"
 #include "plot/figure.h"
 
-enum { SPREAD_SAMPLES = 4096, RAMP_STOPS = 4 };
+enum { SPREAD_SAMPLES = 4096, RAMP_STOPS = 4, WIDEST_BAND = 1 << 14 };
 
 // From zero outwards, below it and above it.
 static const zs_color value_ramps[2][RAMP_STOPS] = {
@@ -86,6 +86,8 @@ static void choose_scale(zs_figure *figure)
     double typical_slope = quantile(slice->slopes, count, true, 0.5);
     double wanted = (typical_slope > 0 ? typical_slope : zs_vec3_length(slice->across)) *
                     zs_slice_density(slice) * 1.7 * figure->unit;
+    // Where a slice is all but level, contours would show only rounding.
+    wanted = fmax(wanted, 1e-4 * fabsf(quantile(slice->values, count, false, 0.5)));
     report->spacing = figure->options->spacing > 0 ? figure->options->spacing
                                                    : (float)zs_round_step(fmin(fmax(wanted, 1e-30), 1e30));
 
@@ -108,8 +110,8 @@ static void choose_scale(zs_figure *figure)
 typedef struct pen {
     float contour_reach, zero_reach; // in samples, from the middle of the line to where it fades out
     float contour_opacity;
-    uint32_t region; // the last one met, and its colour
-    zs_color region_color;
+    float area; // the last region or band met, and its colour
+    zs_color area_color;
 } pen;
 
 static float saturate(float x)
@@ -172,16 +174,25 @@ static zs_color region_color(const zs_figure *figure, pen *ink, int x, int y)
     const zs_slice *slice = &figure->slice;
     size_t at = zs_slice_index(slice, x, y), around[4];
     find_around(slice, x, y, 1, around);
-    uint32_t region = (uint32_t)slice->extras[at];
-    if (region != ink->region) {
-        ink->region = region;
-        ink->region_color = zs_figure_region_color(figure, region);
+    if (slice->extras[at] != ink->area) {
+        ink->area = slice->extras[at];
+        ink->area_color = zs_figure_region_color(figure, (uint32_t)ink->area);
     }
     int strangers = 0;
     for (int i = 0; i < 4; i++)
         strangers += slice->extras[around[i]] != slice->extras[at];
-    zs_color color = slice->values[at] < 0 ? ink->region_color * 0.88f : ink->region_color;
+    zs_color color = slice->values[at] < 0 ? ink->area_color * 0.88f : ink->area_color;
     return strangers ? zs_color_mix(color, ZS_PAPER, 0.9f) : color;
+}
+
+static zs_color band_color(const zs_figure *figure, pen *ink, float value)
+{
+    float band = band_of(fabsf(value), figure->report->spacing) + 1, area = value < 0 ? -band : band;
+    if (area != ink->area) {
+        ink->area = area;
+        ink->area_color = zs_figure_scale_color(figure, value);
+    }
+    return ink->area_color;
 }
 
 static zs_color shade_sample(const zs_figure *figure, pen *ink, int x, int y)
@@ -193,15 +204,16 @@ static zs_color shade_sample(const zs_figure *figure, pen *ink, int x, int y)
     float shown = mode == ZS_PLOT_ERROR ? slice->extras[at] : value;
     if (isnan(shown))
         return zs_color_mix(ZS_NAN_COLOR, ZS_PAPER, (x + y) / (4 * slice->fineness) % 2 ? 0.55f : 0.3f);
-    zs_color color =
-        mode == ZS_PLOT_REGIONS ? region_color(figure, ink, x, y) : zs_figure_scale_color(figure, shown);
+    zs_color color = mode == ZS_PLOT_REGIONS ? region_color(figure, ink, x, y)
+                     : mode == ZS_PLOT_VALUE ? band_color(figure, ink, value)
+                                             : zs_figure_scale_color(figure, shown);
 
     float per_value = 1 / slice->slopes[at];
     float to_contour = fabsf(size - band_of(size + spacing / 2, spacing) * spacing) * per_value,
           to_zero = size * per_value;
     if (!(to_zero < ink->zero_reach && reaches_zero(slice, x, y, (int)ink->zero_reach + 1)))
         to_zero = distance_to_jump(slice, x, y);
-    if (to_contour < ink->contour_reach) {
+    if (to_contour < ink->contour_reach && spacing * per_value < WIDEST_BAND) {
         float apart = spacing * per_value / (float)slice->fineness; // crowded lines fade
         color = zs_color_mix(color, ZS_INK,
                              saturate(ink->contour_reach - to_contour) * saturate(apart / 4 - 0.5f) *
@@ -222,7 +234,7 @@ static zs_status shade_row(void *user, size_t index, int thread, zs_error *error
         .contour_reach = 0.5f * line + 0.5f,
         .zero_reach = 1.1f * line + 0.5f,
         .contour_opacity = figure->options->mode == ZS_PLOT_VALUE ? 0.24f : 0.15f,
-        .region = UINT32_MAX,
+        .area = NAN,
     };
     for (int x = 0; x * shrink < frame->width; x++) {
         zs_color sum = {0};

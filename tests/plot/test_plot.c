@@ -127,6 +127,8 @@ static void draws_any_zero_set(void **state)
     }
     plot("length(p) + 1.", &options);
     assert_near(report.low, 1, 0.02);
+    plot("1. + 1e-8 * p.x", &options);
+    assert_true(report.spacing > 1e-5 && pixel_at(0, 0)[0] > 230);
 }
 
 static void maps_the_error(void **state)
@@ -141,6 +143,11 @@ static void maps_the_error(void **state)
     assert_near(report.high, 1, 0.05);
     assert_near(report.low, 1 - M_SQRT2, 0.03);
     assert_true(warmth(0.1, 0.1) > 60 && warmth(1.9, 1.9) < -30 && abs(warmth(1.6, 0)) < 10);
+
+    // A floor has no end, and the far corners of the window are measured to it all the same.
+    plot("p.y / 2.", &options);
+    assert_near(report.low, -1, 0.03);
+    assert_true(warmth(1.9, 1.9) < -60);
 
     zs_field *other = compile_field("", "length(p) - 1. - max(p.x, 0.)");
     options.against = other;
