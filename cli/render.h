@@ -33,17 +33,9 @@ cli_parse_fn cli_parse_frames;
 
 zs_status cli_animate(cli_state *cli, cli_animation animation, cli_picture *picture);
 
-// One framing for all frames, whichever of them a process draws.
-typedef struct cli_framing {
-    zs_extent extent;
-} cli_framing;
-
 bool cli_field_moves(const zs_field *field);
 
-// Leaves the field's time as it was.
-zs_status cli_framing_find(cli_state *cli, cli_framing *framing);
-
-// Draws the field as it is now, `turns` of the way round.
-zs_status cli_framing_draw(cli_state *cli, const cli_framing *framing, double turns, cli_picture *picture);
+// Draws the field as it is now, `turns` of the way round. `framing` is from zs_field_extent_in_motion().
+zs_status cli_framing_draw(cli_state *cli, const zs_extent *framing, double turns, cli_picture *picture);
 
 #endif

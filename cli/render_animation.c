@@ -21,7 +21,7 @@ typedef struct film {
     cli_state *cli;
     cli_animation animation;
     cli_picture *picture;
-    cli_framing framing;
+    zs_extent framing;
     cli_video video;
     const char *pattern;
     // All that decides the frames. Each PNG holds it, so one from another scene is never taken as done.
@@ -151,8 +151,8 @@ static zs_status shoot(film *job)
     CLI_TRY(set_uniform(cli, "iFrameRate", animation->fps));
     write_recipe(job);
     if (!cli->shader) {
-        CLI_TRY(cli_framing_find(cli, &job->framing));
-        cli_report_extent(cli, &job->framing.extent);
+        CLI_TRY(zs_field_extent_in_motion(cli->field, cli->time, &job->framing, &cli->error));
+        cli_report_extent(cli, &job->framing);
     }
     int count = animation->last - animation->first + 1;
     for (int frame = animation->first; frame <= animation->last; frame++) {

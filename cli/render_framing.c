@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-// The first seconds hold a whole period of sin(iTime).
-enum { MOMENTS = 13 };
-static const double between_moments = M_PI / 6;
-
 bool cli_field_moves(const zs_field *field)
 {
     return zs_field_reads_uniform(field, "iTime") || zs_field_reads_uniform(field, "iFrame");
@@ -21,32 +17,6 @@ static bool take_in(zs_box *box, const zs_box *other, int axis)
     box->min[axis] = fminf(box->min[axis], other->min[axis]);
     box->max[axis] = fmaxf(box->max[axis], other->max[axis]);
     return grows;
-}
-
-// A solid may vanish for a while, and the frame is then empty.
-static zs_status find_extent(cli_state *cli, zs_extent *extent, bool *found)
-{
-    zs_status status = zs_field_extent(cli->field, extent, &cli->error);
-    *found = status == ZS_OK;
-    return status == ZS_BAD_INPUT ? ZS_OK : status;
-}
-
-zs_status cli_framing_find(cli_state *cli, cli_framing *framing)
-{
-    zs_extent *all = &framing->extent, now;
-    bool any = false, found;
-    for (int moment = 0; moment < (cli_field_moves(cli->field) ? MOMENTS : 1); moment++) {
-        CLI_TRY(zs_field_set_time(cli->field, cli->time + moment * between_moments, &cli->error));
-        CLI_TRY(find_extent(cli, any ? &now : all, &found));
-        if (any && found && now.kind != ZS_BOUNDS_GIVEN &&
-            (now.kind == ZS_BOUNDS_CHOSEN) == (all->kind == ZS_BOUNDS_CHOSEN)) {
-            for (int axis = 0; axis < 3; axis++)
-                take_in(&all->bounds, &now.bounds, axis);
-            all->floor = fminf(all->floor, now.floor);
-        }
-        any |= found;
-    }
-    return any ? zs_field_set_time(cli->field, cli->time, &cli->error) : ZS_BAD_INPUT;
 }
 
 // A free camera goes round its target, about its own upward direction.
@@ -69,26 +39,27 @@ static zs_status follow_solid(cli_state *cli, zs_view view, zs_extent *extent, b
         (extent->kind == ZS_BOUNDS_CHOSEN && !extent->has_floor))
         return ZS_OK;
     zs_extent now;
-    bool found;
-    CLI_TRY(find_extent(cli, &now, &found));
+    zs_status status = zs_field_extent(cli->field, &now, &cli->error);
+    if (status != ZS_OK) // a solid may vanish for a while, and the frame is then empty
+        return status == ZS_BAD_INPUT ? ZS_OK : status;
     static const zs_view along[] = {ZS_VIEW_SIDE, ZS_VIEW_TOP, ZS_VIEW_FRONT};
-    for (int axis = 0; axis < 3 && found; axis++)
+    for (int axis = 0; axis < 3; axis++)
         if (view == ZS_VIEW_ORBIT || view == ZS_VIEW_CAMERA || view == along[axis])
             *grew |= take_in(&extent->bounds, &now.bounds, axis);
     return ZS_OK;
 }
 
-zs_status cli_framing_draw(cli_state *cli, const cli_framing *framing, double turns, cli_picture *picture)
+zs_status cli_framing_draw(cli_state *cli, const zs_extent *framing, double turns, cli_picture *picture)
 {
     cli_picture frame = *picture;
-    zs_extent extent = framing->extent;
+    zs_extent extent = *framing;
     bool grew;
     frame.options.camera = turned(picture->options.camera, turns);
     CLI_TRY(follow_solid(cli, frame.options.camera.view, &extent, &grew));
     if (grew && frame.options.camera.view == ZS_VIEW_ORBIT) { // an orbit would frame the larger bounds
         cli_picture sketch = frame;
         sketch.options.mode = ZS_RENDER_MASK;
-        sketch.options.extent = &framing->extent;
+        sketch.options.extent = framing;
         CLI_TRY(cli_picture_draw(cli, &sketch));
         frame.options.camera = sketch.report.camera;
     }

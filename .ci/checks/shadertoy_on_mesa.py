@@ -41,6 +41,10 @@ def agreement(picture: np.ndarray, *words: str) -> float:
     return float((abs(picture - np.load("lit.npy"))[..., :3].max(axis=2) < 0.04).mean())
 
 
+def is_solid(picture: np.ndarray) -> np.ndarray:
+    return picture[..., 0] - picture[..., 2] > 0.2
+
+
 def export(words: list[str]) -> str:
     subprocess.run([sys.argv[1], "export", *words, "-o", "toy.glsl"], check=True)
     return Path("toy.glsl").read_text()
@@ -49,11 +53,14 @@ def export(words: list[str]) -> str:
 if __name__ == "__main__":
     Path("loop.glsl").write_text(LOOP)
     for scene, options in SCENES.items():
-        share = agreement(draw(export(options)), *options)
+        picture = draw(export(options))
+        share = agreement(picture, *options)
         print(f"{scene}: {share:.2%} of pixels agree")
-        assert share > 0.98
+        # Where the field is no distance, `render` has true distances for its shadows, which a shader cannot hold.
+        assert share > (0.93 if scene == "no_distance" else 0.98)
+        assert (is_solid(picture) == is_solid(np.load("lit.npy"))).mean() > 0.99
     assert agreement(draw(export([PRISM]), drag=-HEIGHT / 2), PRISM) < 0.95, "dragging turns nothing"
 
     # By the time of the picture, this ball has left the place where it was exported.
     moved = draw(export(["-e", "length(p - vec3(sin(iTime * 1.5), 0, 0)) - .4"]))
-    assert (moved[..., 0] - moved[..., 2] > 0.2).mean() > 0.02, "the moving ball is cut away"
+    assert is_solid(moved).mean() > 0.02, "the moving ball is cut away"

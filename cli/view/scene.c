@@ -54,7 +54,8 @@ static void load_field(view_scene *scene)
         return;
     zs_field_destroy(cli->field);
     cli->field = field;
-    settle(scene, &scene->framing_found, cli_framing_find(cli, &scene->framing));
+    settle(scene, &scene->framing_found,
+           zs_field_extent_in_motion(cli->field, cli->time, &scene->framing, &cli->error));
 }
 
 // It is settled by the first source that compiles.
@@ -182,7 +183,7 @@ static zs_status draw_plot(const view_scene *scene, double shrink, view_picture 
     memcpy(options.window, scene->request.window, sizeof options.window);
     options.widen = true;
     options.draft = picture->finished ? 0 : (int)ceil(shrink);
-    options.extent = scene->framing_found.fault.message[0] ? NULL : &scene->framing.extent;
+    options.extent = scene->framing_found.fault.message[0] ? NULL : &scene->framing;
     zs_plot_report report;
     CLI_TRY(zs_plot(scene->cli->field, &options, picture->rgba, &report, &scene->cli->error));
     picture->plane = report.plane;

@@ -22,7 +22,7 @@ typedef struct view_scene {
     view_mode default_mode;
     bool has_default;
     view_part field, shader, framing_found;
-    cli_framing framing;
+    zs_extent framing;
     bool shader_moves;
 
     int frame;

@@ -111,4 +111,9 @@ typedef struct zs_extent {
 // Finds the solid. A field with no surface (within the given bounds, if any) is ZS_BAD_INPUT.
 ZS_API zs_status zs_field_extent(const zs_field *field, zs_extent *extent, zs_error *error);
 
+// The same for all that the solid covers, at some moments of the 6.3 seconds of iTime from `start`. It frames
+// an animation, and proves nothing of the times between.
+ZS_API zs_status zs_field_extent_in_motion(const zs_field *field, double start, zs_extent *extent,
+                                           zs_error *error);
+
 #endif

@@ -6,17 +6,11 @@
 #include "embedded/lighting.h"
 #include "embedded/shadertoy.h"
 #include "field/stage.h"
-#include "graph/transform.h"
 
 #define FORMAT(...) zs_strings_format(&job->strings, __VA_ARGS__)
 
 // A constant array lives in a GPU's registers or its constant memory, so a texture does not fit in one.
 enum { MAX_TABLE_WORDS = 4096 };
-
-// A solid that moves is sought at this many times. Their spacing is no simple share of a turn.
-enum { MOMENTS = 16 };
-#define SECONDS_APART 0.81f
-#define MOST_GROWTH 4 // beyond this it has flown off, and framing all of its way would show nothing
 
 static bool is_time(const zs_uniform *uniform)
 {
@@ -98,57 +92,11 @@ static bool has_large_table(const zs_function *function)
     return function && function->table && function->table->count > MAX_TABLE_WORDS;
 }
 
-static zs_status extent_with(const zs_export_job *job, const uint32_t *words, zs_extent *extent,
-                             zs_error *error)
-{
-    zs_field changed = *job->field;
-    zs_function *bound;
-    ZS_TRY(zs_function_bind(job->value, words, &bound, error));
-    ZS_TRY(zs_program_create(bound, changed.source, &changed.value.program, error));
-    zs_status status = zs_field_extent(&changed, extent, error);
-    zs_program_release(changed.value.program);
-    return status;
-}
-
-// Grows the extent to hold the solid as the shader's time runs from zero.
-static zs_status follow_motion(const zs_export_job *job, const zs_uniform *time, zs_extent *extent,
-                               zs_error *error)
-{
-    size_t size = zs_source_uniforms(job->field->source).word_count * sizeof(uint32_t);
-    uint32_t *words = malloc(size);
-    if (!words)
-        return zs_fail_memory(error);
-    memcpy(words, job->field->uniforms, size);
-    double limit = MOST_GROWTH * zs_box_diagonal(&extent->bounds);
-    zs_status status = ZS_OK;
-    // A moment with no surface is ZS_BAD_INPUT, and adds nothing.
-    for (int moment = 0; moment < MOMENTS && (status == ZS_OK || status == ZS_BAD_INPUT); moment++) {
-        zs_extent then;
-        words[time->first_word] = zs_float_bits((float)moment * SECONDS_APART);
-        status = extent_with(job, words, &then, error);
-        if (status != ZS_OK)
-            continue;
-        zs_box_add(&then.bounds, extent->bounds.min);
-        zs_box_add(&then.bounds, extent->bounds.max);
-        if (zs_box_diagonal(&then.bounds) > limit)
-            continue;
-        extent->bounds = then.bounds;
-        extent->floor = extent->has_floor ? extent->floor : fminf(extent->floor, then.floor);
-    }
-    free(words);
-    return status == ZS_BAD_INPUT ? ZS_OK : status;
-}
-
 static zs_status set_stage(const zs_export_job *job, zs_stage *stage, zs_error *error)
 {
     zs_extent extent;
-    ZS_TRY(zs_field_extent(job->field, &extent, error));
+    ZS_TRY(zs_field_extent_in_motion(job->field, 0, &extent, error));
     bool ends = extent.kind == ZS_BOUNDS_PROVED || extent.kind == ZS_BOUNDS_SAMPLED;
-    for (size_t i = 0; i < job->parameters.count; i++) {
-        const zs_uniform *uniform = job->parameters.items[i].uniform;
-        if (is_time(uniform) && (ends || (extent.kind == ZS_BOUNDS_CHOSEN && extent.has_floor)))
-            ZS_TRY(follow_motion(job, uniform, &extent, error));
-    }
     zs_render_options view = {.width = 800, .height = 450, .camera = zs_usual_camera, .extent = &extent};
     ZS_TRY(zs_stage_set(job->field, &view, stage, error));
 
