@@ -56,8 +56,10 @@ static zs_status list_parameters(zs_export_job *job, zs_error *error)
         if (!read)
             continue;
         const char *plain = zs_strings_identifier(&job->strings, uniform->name, "u");
-        const char *stem =
-            is_taken(&job->strings, plain) ? zs_strings_format(&job->strings, "u_%s", plain) : plain;
+        bool trimmed = uniform->name[strlen(uniform->name) - 1] == '_'; // as in "int_"
+        const char *stem = trimmed || is_taken(&job->strings, plain)
+                               ? zs_strings_format(&job->strings, "u_%s", plain)
+                               : plain;
         const char *name = stem;
         for (int copy = 2; !job->strings.failed && is_parameter(job, name); copy++)
             name = zs_strings_format(&job->strings, "%s_%d", stem, copy);

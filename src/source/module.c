@@ -1,5 +1,6 @@
 // Indexing SPIR-V. The words come from glslang, so their form is trusted; their sizes are the user's.
 #define SPV_ENABLE_UTILITY_CODE
+#define SpvHasResultAndType zs_spirv_has_result_and_type // a program may hold the same header
 #include "base/error.h"
 #include "source/spirv.h"
 

@@ -102,8 +102,8 @@ static void a_users_names_and_text_break_nothing(void **state)
 {
     (void)state;
     zs_field *field =
-        compile_field("uniform float new = 1., NAN = 2., u_new = 3., _x = 4., x = 5., t4 = 6.;",
-                      "p.x * new + NAN + u_new * _x + x + t4 /* ?\?/\n#error \\ \xe4\xb8\x89 */");
+        compile_field("uniform float new = 1., NAN = 2., u_new = 3., _x = 4., x = 5., t4 = 6., int_ = 7.;",
+                      "p.x * new + NAN + u_new * _x + x + t4 + int_ /* ?\?/\n#error \\ \xe4\xb8\x89 */");
     compare(field, "3 d", "field_3_d_parameters u = field_3_d_defaults();" PROBE("field_3_d", "&u, "), field);
     zs_field_destroy(field);
 }
