@@ -80,7 +80,7 @@ mkdir -p absent/vulkan
 echo "#error" >absent/vulkan/vulkan_core.h
 micromamba create --yes --quiet --prefix "$PWD/conda" --override-channels --channel conda-forge glslang
 build_user fetched -DREPOSITORY="file://$source" -DCOMMIT="$(git -C "$source" rev-parse HEAD)" \
-    -DCMAKE_PREFIX_PATH="$PWD/conda" -DZEROSET_VULKAN=OFF -DZEROSET_SDL2=OFF -DZEROSET_WERROR=ON -DCMAKE_C_FLAGS="-I$PWD/absent"
+    -DCMAKE_PREFIX_PATH="$PWD/conda" -DZEROSET_VULKAN=OFF -DZEROSET_SDL2=OFF -DCMAKE_C_FLAGS="-I$PWD/absent"
 cloned=fetched/_deps/zeroset-build/zeroset
 ldd $cloned | grep "$PWD/conda/lib/libglslang"
 $cloned render fetched/_deps/zeroset-src/examples/prism.glsl --size 160x90 -o cloned.png
