@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "passes/shader.h"
 
 static bool is_type(const uint32_t *at)
 {
@@ -141,40 +140,4 @@ bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uin
     return started && find_step(code, at, load[3], &step) && step * direction > 0 &&
            fmax(fabs(start), fabs(limit)) < fmin(0x1p20 * fabs(step), 0x1p30) && fabs(step) < 0x1p30 &&
            (limit - start) / step < ZS_SHORT_LOOP;
-}
-
-static unsigned channel_bit(const uint32_t variables[ZS_PASS_BINDINGS], uint32_t id)
-{
-    for (unsigned channel = 0; channel < ZS_CHANNELS; channel++)
-        if (variables[channel] == id)
-            return 1u << channel;
-    return 0;
-}
-
-// iChannelResolution is the first member of the uniforms.
-static unsigned resolutions_read(const zs_code *code, const uint32_t *chain)
-{
-    double index;
-    if (!zs_code_number(code, chain[4], &index) || index != 0)
-        return 0;
-    bool one = zs_word_count(chain) > 5 && zs_code_number(code, chain[5], &index);
-    return one ? 1u << (unsigned)index : (1u << ZS_CHANNELS) - 1;
-}
-
-zs_usage zs_code_usage(const zs_code *code)
-{
-    zs_usage usage = {.discards = zs_code_function(code, "zs_discard(") != 0};
-    uint32_t variables[ZS_PASS_BINDINGS];
-    for (uint32_t binding = 0; binding < ZS_PASS_BINDINGS; binding++)
-        variables[binding] = zs_code_binding(code, binding);
-    ZS_EACH_INSTRUCTION (at, code) {
-        SpvOp op = zs_code_op(at);
-        if (op == SpvOpLoad || op == SpvOpFunctionCall)
-            for (uint32_t i = 3; i < zs_word_count(at); i++)
-                usage.channels |= channel_bit(variables, at[i]);
-        if (op == SpvOpAccessChain && at[3] == variables[ZS_PASS_UNIFORMS])
-            usage.resolutions |= resolutions_read(code, at);
-        usage.uses_quads |= op == SpvOpGroupNonUniformQuadSwap;
-    }
-    return usage;
 }

@@ -49,8 +49,10 @@ bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uin
 typedef struct zs_usage {
     unsigned channels, resolutions;
     bool discards, uses_quads;
+    double instructions; // with every call inlined
+    double largest_type; // in scalars
 } zs_usage;
 
-zs_usage zs_code_usage(const zs_code *code);
+zs_status zs_code_usage(const zs_spirv *spirv, zs_usage *usage, zs_error *error);
 
 #endif

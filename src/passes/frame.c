@@ -60,12 +60,13 @@ static zs_status prepare_step(zs_shader *shader, size_t pass, zs_error *error)
         ZS_TRY(zs_step_upload_keys(shader, pass, error));
     if (step->pipeline.handle)
         return ZS_OK;
-    VkDescriptorType types[ZS_PASS_BINDINGS] = {[ZS_PASS_UNIFORMS] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-                                                [ZS_PASS_TARGET] = is_image(shader, pass)
-                                                                       ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
-                                                                       : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-                                                [ZS_PASS_TABLE] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                                [ZS_PASS_FAULTS] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
+    VkDescriptorType types[ZS_PASS_BINDINGS] = {
+        [ZS_PASS_UNIFORMS] =
+            shader->vk->software ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+        [ZS_PASS_TARGET] =
+            is_image(shader, pass) ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+        [ZS_PASS_TABLE] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+        [ZS_PASS_FAULTS] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
     for (int i = 0; i < ZS_CHANNELS; i++)
         types[i] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
     zs_pipeline_destroy(shader->vk, &step->pipeline);

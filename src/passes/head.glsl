@@ -3,16 +3,27 @@
 
 layout(local_size_x = 64) in;
 
-// As zs_pass_uniforms in shader.h.
+// As zs_pass_uniforms in shader.h. Where a uniform buffer decides a branch, lavapipe compiles the pass again for each
+// new value, after a search that can take exponential time.
+#if ZS_SOFTWARE
+layout(binding = ZS_UNIFORMS, std140) readonly buffer zs_uniforms {
+#else
 layout(binding = ZS_UNIFORMS, std140) uniform zs_uniforms {
+#endif
     vec3 iChannelResolution[4];
     float iChannelTime[4];
-    vec4 iMouse, iDate;
-    vec3 iResolution;
-    float iTime, iTimeDelta, iFrameRate, iSampleRate;
-    int iFrame, zs_two;
+    vec4 zs_mouse, zs_date;
+    vec3 zs_resolution;
+    float zs_time, zs_time_delta, zs_frame_rate, zs_sample_rate;
+    int zs_frame, zs_two;
     bool zs_wants_floats;
 };
+
+// Read once, and not in each turn of a loop.
+vec4 iMouse = zs_mouse, iDate = zs_date;
+vec3 iResolution = zs_resolution;
+float iTime = zs_time, iTimeDelta = zs_time_delta, iFrameRate = zs_frame_rate, iSampleRate = zs_sample_rate;
+int iFrame = zs_frame;
 
 // The part of the picture that this dispatch draws.
 layout(push_constant) uniform zs_piece { ivec2 zs_origin, zs_size; };

@@ -5,6 +5,10 @@
 #include "passes/edit.h"
 #include "passes/shader.h"
 
+// A driver has no limits but time and memory.
+#define MAX_INSTRUCTIONS 4000000
+#define MAX_TYPE_SCALARS 262144
+
 static const char tail[] = "void main() { vec4 zs_colour = vec4(0); mainImage(zs_colour, zs_frag_coord.xy); "
                            "zs_finish(zs_colour); }\n";
 
@@ -43,10 +47,16 @@ zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_l
     zs_status status = zs_compute_compile(shader->project, pass, &frame, &listing->spirv, error);
     free(head);
     ZS_TRY(status);
-    zs_code code;
-    ZS_TRY(zs_code_index(&listing->spirv, &code, error));
-    listing->usage = zs_code_usage(&code);
-    free(code.definitions);
+    ZS_TRY(zs_code_usage(&listing->spirv, &listing->usage, error));
+    const char *name = shader->project->passes[pass].file->name;
+    if (listing->usage.instructions > MAX_INSTRUCTIONS)
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "%s: the pass is too large: its calls expand to more than %d instructions", name,
+                       MAX_INSTRUCTIONS);
+    if (listing->usage.largest_type > MAX_TYPE_SCALARS)
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "%s: an array or struct is too large for a shader: the limit is %d numbers", name,
+                       MAX_TYPE_SCALARS);
     if (listing->usage.uses_quads && !shader->vk->has_quads)
         return zs_fail(error, ZS_DEVICE_ERROR,
                        "%s has no quad operations, which derivatives and mipmaps need",

@@ -3,6 +3,7 @@
 #include "graph/transform.h"
 #include "source/run.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
 #include <stdio.h>
 
 #define MAX_LISTED 8
@@ -40,10 +41,21 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
     return zs_type_scalar(module, parameter->type, output);
 }
 
+bool zs_gives_direction(const zs_module *module, const zs_routine *routine)
+{
+    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
+        const uint32_t *result = zs_opcode(words) == SpvOpReturnValue ? module->ids[words[1]].words : NULL;
+        if (result && zs_opcode(result) == SpvOpExtInst && result[4] == GLSLstd450Normalize)
+            return true;
+    }
+    return false;
+}
+
 // For a function from a point whose result holds a float: the first is taken.
 static bool start_with_result(const zs_script *script, uint32_t index, zs_entry *entry)
 {
-    if (!zs_entry_start(script, index, entry))
+    if (!zs_entry_start(script, index, entry) ||
+        zs_gives_direction(script->module, &script->module->routines.items[index]))
         return false;
     uint32_t size = script->module->routines.items[index].result_size;
     while (entry->output < size && zs_entry_scalar(entry, entry->output) != ZS_SCALAR_FLOAT)

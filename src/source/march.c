@@ -262,7 +262,8 @@ static zs_status measure_function(probe *p, const zs_function *function, const u
 static bool start_probe(probe *p, const zs_script *script, uint32_t routine, bool direct)
 {
     *p = (probe){.direct = direct};
-    if (!zs_entry_start(script, routine, &p->entry) || p->entry.point_size != 3)
+    if (!zs_entry_start(script, routine, &p->entry) || p->entry.point_size != 3 ||
+        zs_gives_direction(script->module, &script->module->routines.items[routine]))
         return false;
     p->entry.setup = routine;
     for (size_t i = 0; i < script->sites.count && p->output_count == 0; i++)
@@ -357,6 +358,19 @@ static int by_score(const void *left, const void *right)
     return a->routine > b->routine ? -1 : a->routine < b->routine;
 }
 
+// Whether it does no more than make one call and pick from the result.
+static bool only_forwards(const zs_routine *routine)
+{
+    size_t calls = 0;
+    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
+        SpvOp opcode = zs_opcode(words);
+        calls += opcode == SpvOpFunctionCall;
+        if (opcode == SpvOpExtInst || (opcode >= SpvOpConvertFToU && opcode <= SpvOpFwidthCoarse))
+            return false;
+    }
+    return calls == 1;
+}
+
 // A march may call the parts of a scene one by one, to know which it hit. The function that joins them has
 // the normal.
 static void widen(zs_entry *entry)
@@ -370,7 +384,7 @@ static void widen(zs_entry *entry)
         zs_entry whole;
         if (site->callee == entry->routine && caller->argument_size == 3 && caller->result_size == 1 &&
             zs_entry_start(script, site->caller, &whole) && zs_entry_scalar(&whole, 0) == ZS_SCALAR_FLOAT &&
-            has_normal(script, site->caller)) {
+            has_normal(script, site->caller) && !only_forwards(caller)) {
             whole.setup = entry->setup;
             *entry = whole;
             return;

@@ -58,6 +58,12 @@ static const char *present_name(const zs_token *token)
     return zs_is(token, "iGlobalTime") ? "iTime" : token->word->text;
 }
 
+// glslang takes a member of this name for an array's method.
+static bool is_length_variable(const zs_token *token)
+{
+    return zs_is(token, "length") && !zs_is(token + 1, "(");
+}
+
 static void write_token(writer *w, const zs_token *token)
 {
     uint32_t flags = token->word->flags;
@@ -72,7 +78,7 @@ static void write_token(writer *w, const zs_token *token)
     }
     if (w->in_library ? flags & ZS_WORD_LIBRARY : w->sees_library && zs_calls_library(token))
         fputs_unlocked(ZS_LIBRARY_PREFIX, w->stream);
-    else if (flags & ZS_WORD_RENAMED)
+    else if (flags & ZS_WORD_RENAMED || is_length_variable(token))
         fputs_unlocked(ZS_RENAMED_PREFIX, w->stream);
     fputs_unlocked(present_name(token), w->stream);
     fputc_unlocked(' ', w->stream);
@@ -91,23 +97,34 @@ static const zs_token *skip_sizes(const zs_token *name)
     return name;
 }
 
+// After a comma, glslang takes a variable that shares a struct's name for the type.
+static void write_comma(writer *w, const zs_token *first, const zs_token *first_name, const zs_token *next)
+{
+    bool apart = next->word->parts && !zs_is(first - 1, "(");
+    fputs(apart ? "; " : ", ", w->stream);
+    write_tokens(w, first, apart ? first_name : first);
+}
+
 // SPIR-V makes its variables once for each call, so one that a loop declares would keep its value from the
 // turn before. It starts instead from a twin that nothing writes, which works for any type.
-static const zs_token *write_declarators(writer *w, const zs_token *name)
+static const zs_token *write_declaration(writer *w, const zs_token *first, const zs_token *first_name,
+                                         bool repeats)
 {
-    for (;; name++) {
+    write_tokens(w, first, first_name);
+    for (const zs_token *name = first_name;;) {
         const zs_token *sized = skip_sizes(name), *end = zs_declarator_end(name);
-        if (sized == end) {
+        bool needs_twin = repeats && sized == end;
+        if (needs_twin) {
             fprintf(w->stream, "zs_zero%" PRIu32 " ", ++w->zero_count);
             write_tokens(w, name + 1, sized);
-            fputs(", ", w->stream);
+            write_comma(w, first, first_name, name);
         }
         write_tokens(w, name, end);
-        if (sized == end)
+        if (needs_twin)
             fprintf(w->stream, "= zs_zero%" PRIu32 " ", w->zero_count);
         if (!zs_is(end, ",") || end[1].kind != ZS_TOKEN_NAME)
             return end;
-        write_token(w, name = end);
+        write_comma(w, first, first_name, name = end + 1);
     }
 }
 
@@ -121,17 +138,19 @@ static void write_function(writer *w, const zs_item *item)
     write_tokens(w, item->first, item->body + 1);
     bool after_loop = false;
     for (const zs_token *token = item->body + 1; token < item->end;) {
-        const zs_token *name = after_loop && starts_statement(token) ? zs_first_declarator(token) : NULL;
-        const zs_token *end = name ? name : token + 1;
+        const zs_token *name = starts_statement(token) ? zs_first_declarator(token) : NULL;
         after_loop |= zs_is(token, "for") || zs_is(token, "while") || zs_is(token, "do");
         if (zs_is(token, "precision")) {
             token = zs_declarator_end(token);
             continue;
         }
-        if (!name && zs_is(token, "struct"))
-            end = zs_skip(zs_skip(token + 1));
+        if (name) {
+            token = write_declaration(w, token, name, after_loop);
+            continue;
+        }
+        const zs_token *end = zs_is(token, "struct") ? zs_skip(zs_skip(token + 1)) : token + 1;
         write_tokens(w, token, end);
-        token = name ? write_declarators(w, name) : end;
+        token = end;
     }
 }
 

@@ -96,6 +96,9 @@ bool zs_entry_start(const zs_script *script, uint32_t routine, zs_entry *entry);
 // The kind of one of the scalars that `output` counts.
 zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output);
 
+// Whether its result is a normal, and so no distance.
+bool zs_gives_direction(const zs_module *module, const zs_routine *routine);
+
 bool zs_has_distance_name(const zs_routine *routine);
 
 // march.c

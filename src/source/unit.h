@@ -38,7 +38,8 @@ typedef struct zs_word {
     struct zs_word *next;
     struct zs_macro *macro; // or NULL
     uint32_t flags;
-    uint32_t parts, last_caller; // of a struct and of a function, for limits.c
+    uint32_t parts;       // not 0 for a struct's name; see limits.c
+    uint32_t last_caller; // of a function, from 1
     char text[];
 } zs_word;
 
