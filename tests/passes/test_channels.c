@@ -109,6 +109,10 @@ static void missing_media_matter_only_where_they_are_read(void **state)
     shader = compile_shader(WITH_MISSING("o.rgb = iChannelResolution[2];"));
     assert_pixel(shader, 1, 1, 1);
     zs_shader_destroy(shader);
+    shader = compile_shader("const bool plain = true; vec4 get() { return " READ(1) "; }" MAIN(
+        "if (!plain) o = get(); o += plain ? vec4(2) : " READ(0) ";"));
+    assert_pixel(shader, 2, 2, 2);
+    zs_shader_destroy(shader);
 }
 
 static void keys_are_down_pressed_and_toggled(void **state)

@@ -1,5 +1,6 @@
 // One pass: its pixels, its uniforms, and what its GLSL means.
 #include "passes/shaders.h"
+#include "source/sources.h"
 
 #include <string.h>
 
@@ -193,6 +194,31 @@ static void many_short_loops_are_right_or_an_error(void **state)
     zs_shader_destroy(shader);
 }
 
+// Each stage uses the last one twice, and uniforms alone decide the branch.
+static void shared_terms_compile_at_once(void **state)
+{
+    (void)state;
+    char *text = repeated("void mainImage(out vec4 o, vec2 f) { float x = iTime;", "x = sin(x) + x * x;", 400,
+                          "if (x < 1.) for (int i = iFrame; i < 3; i++) o += f.x; }");
+    zs_shader *shader = compile_shader(text);
+    assert_pixel(shader, 1.5f, 1.5f, 1.5f);
+    zs_shader_destroy(shader);
+    free(text);
+}
+
+static void what_no_driver_could_compile_is_refused(void **state)
+{
+    (void)state;
+    zs_shader *shader;
+    char *text = repeated("float f0() { return iTime; }", "float f$() { return f@() + f@(); }", 60,
+                          MAIN("o.r = f60();"));
+    assert_int_equal(try_shader(text, &shader, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "calls expand to more than");
+    free(text);
+    assert_int_equal(try_shader(MAIN("float a[999 * 999]; o.r = a[iFrame];"), &shader, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "too large for a shader");
+}
+
 static void faulty_sources_are_named(void **state)
 {
     (void)state;
@@ -217,6 +243,8 @@ int main(void)
         cmocka_unit_test(a_discarded_pixel_keeps_its_colour),
         cmocka_unit_test(an_endless_loop_names_its_line),
         cmocka_unit_test(many_short_loops_are_right_or_an_error),
+        cmocka_unit_test(shared_terms_compile_at_once),
+        cmocka_unit_test(what_no_driver_could_compile_is_refused),
         cmocka_unit_test(faulty_sources_are_named),
     };
     return cmocka_run_group_tests(tests, shaders_enter, shaders_leave);

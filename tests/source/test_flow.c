@@ -195,15 +195,13 @@ static void an_endless_loop_is_refused_at_its_line(void **state)
     zs_field_destroy(field);
 }
 
-static void calls_that_multiply_are_refused(void **state)
+static void deep_nests_of_loops_are_rolled(void **state)
 {
     (void)state;
-    char *text = repeated("float f0(float x) { return sin(x); }\n",
-                          "float f$(float x) { return f@(f@(x)); }\n", 60, "");
-    assert_refused(text, "f60(p.x)", "the field is too large");
-    free(text);
-    text = repeated("float f0(float x) { return x; }\n", "float f$(float x) { return f@(x); }\n", 300, "");
-    assert_refused(text, "f300(p.x)", "nest more than 256 deep");
+    char *text =
+        repeated("float map(vec3 p) { float d = 0.;",
+                 "for (int i = 0; i < int(@ < 3 ? p.y : p.x); i++, d += .5)", 20, "d++; return d; }");
+    assert_near(value_of(text, NULL), 8 + .5 * (2 + 4 + 18 * 8), 0);
     free(text);
 }
 
@@ -266,7 +264,7 @@ int main(void)
         cmocka_unit_test(a_large_union_is_unrolled_and_a_vast_one_is_not),
         cmocka_unit_test(only_uniforms_that_decide_a_count_are_pinned),
         cmocka_unit_test(an_endless_loop_is_refused_at_its_line),
-        cmocka_unit_test(calls_that_multiply_are_refused),
+        cmocka_unit_test(deep_nests_of_loops_are_rolled),
         cmocka_unit_test(a_module_runs_with_hooks_and_keeps_marked_loops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

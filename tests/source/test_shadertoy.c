@@ -73,6 +73,23 @@ static void tracers_folds_and_shadows_are_not_the_field(void **state)
         NULL, "no function is plainly the field");
 }
 
+static void a_normal_and_its_wrapper_are_not_the_field(void **state)
+{
+    (void)state;
+#define NORMAL(f)                                                                                            \
+    "vec3 sceneNormal(vec3 p) { vec2 e = vec2(.01, 0); return normalize(vec3(" f "(p + e.xyy), " f           \
+    "(p + e.yxy), " f "(p + e.yyx)) - " f "(p)); }"
+    expect_field("vec2 w(vec3 p) { return p.zy; } float part(vec3 p) { return w(p).x; }" NORMAL("part")
+                     MARCH("", "t += w(p).x; o.rgb += sceneNormal(p);"),
+                 "w", 3);
+    expect_field("float a(vec3 p) { return p.z; } float both(vec3 p) { return min(a(p), p.y); }" NORMAL(
+                     "both") MARCH("", "t += a(p); o.rgb += sceneNormal(p);"),
+                 "both", 2);
+    expect_field("float dist(vec3 p) { return p.z; }" NORMAL("dist")
+                     MARCH("", "t += .2; o.rgb += sceneNormal(p);"),
+                 "dist", 3);
+}
+
 static void a_fixed_step_leaves_the_name_to_decide(void **state)
 {
     (void)state;
@@ -242,6 +259,11 @@ static void pasted_shaders_get_cube_maps_and_volumes(void **state)
     assert_near(sampled(text, "sky(p).y", "sky.png", NULL), .8, 1e-6);
     assert_near(sampled(text, "sky(-p.xzy).y", "sky.png", NULL), .6, 1e-6);
     assert_near(sampled(text, "sky(vec3(2, -1, -1) * p.x).x", "sky.png", NULL), 1, 1e-6);
+    static const char two[] = "vec4 sky(vec3 d) { return texture(iChannel0, d) + texture(iChannel1, -d); }";
+    zs_field *field =
+        compile_with(two, &(zs_field_options){.expression = "sky(p).y", .channels = {"sky.png", "sky.png"}});
+    assert_near(value_at(field, 1, 2, 3), 1.8, 1e-6);
+    zs_field_destroy(field);
     write_bytes("noise.bin", "BIN\n\1\0\0\0\1\0\0\0\2\0\0\0\1\0\0\0\x33\xff", 22);
     assert_near(sampled(text, "sky(p / 6.).x", "noise.bin", NULL), .6, 1e-6);
 }
@@ -319,6 +341,7 @@ int main(void)
         cmocka_unit_test(with_no_main_image_the_form_decides),
         cmocka_unit_test(the_marched_result_is_found_wherever_it_stands),
         cmocka_unit_test(tracers_folds_and_shadows_are_not_the_field),
+        cmocka_unit_test(a_normal_and_its_wrapper_are_not_the_field),
         cmocka_unit_test(a_fixed_step_leaves_the_name_to_decide),
         cmocka_unit_test(main_image_sets_globals_and_arguments_first),
         cmocka_unit_test(both_forms_of_json_have_passes),

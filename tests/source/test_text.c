@@ -44,6 +44,18 @@ static void names_of_later_versions_are_the_users(void **state)
                 6, 0);
 }
 
+static void members_and_variables_may_share_other_names(void **state)
+{
+    (void)state;
+    assert_near(
+        value_of("struct Ray { float length; }; struct b { int n; };"
+                 "float map(vec3 p) { Ray r = Ray(length(p.y)); float a[3], b = 1.;"
+                 "  for (int i = 0; i < a.length(); i++) { float length, Ray; r.length += ++Ray + length; }"
+                 "  return r.length + b; }",
+                 NULL),
+        6, 0);
+}
+
 static void constants_that_glslang_cannot_fold_are_taken(void **state)
 {
     (void)state;
@@ -293,6 +305,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pasted_and_foreign_text_is_read),
         cmocka_unit_test(names_of_later_versions_are_the_users),
+        cmocka_unit_test(members_and_variables_may_share_other_names),
         cmocka_unit_test(constants_that_glslang_cannot_fold_are_taken),
         cmocka_unit_test(macros_expand_as_in_c),
         cmocka_unit_test(conditions_choose_one_branch),
