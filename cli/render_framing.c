@@ -25,7 +25,7 @@ static zs_camera turned(zs_camera camera, double turns)
     camera.yaw += (float)(360 * turns);
     const float *up = camera.up;
     if (camera.view == ZS_VIEW_CAMERA && turns != 0)
-        cli_camera_turn(&camera, (double[]){up[0], up[0] || up[1] || up[2] ? up[1] : 1, up[2]},
+        cli_camera_turn(&camera, (double[]){up[0], up[0] != 0 || up[1] != 0 || up[2] != 0 ? up[1] : 1, up[2]},
                         2 * M_PI * turns);
     return camera;
 }

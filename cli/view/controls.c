@@ -59,7 +59,7 @@ static void orbit(view_controls *controls, double right, double down)
     zs_camera *camera = &controls->request.camera;
     cli_camera_turn(camera, controls->pole, -right * radians_a_pixel);
     cli_camera_axes axes = cli_camera_find_axes(camera);
-    int pole = controls->pole[1] ? 1 : 2;
+    int pole = controls->pole[1] != 0 ? 1 : 2;
     double pitch = atan2(axes.back[pole], fabs(axes.up[pole])),
            wanted = fmin(fmax(pitch + down * radians_a_pixel, -M_PI_2), M_PI_2);
     cli_camera_turn(camera, axes.right, pitch - wanted);

@@ -80,7 +80,8 @@ static void reset_threads(zs_pool *pool)
 {
     pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pool->generation.sleepers = pool->busy.value = 0;
-    pool->started = pool->joined = 0;
+    pool->started = 0;
+    pool->joined = 0;
     pool->owner = getpid();
 }
 
