@@ -1,8 +1,10 @@
 #include "shapes/example.h"
 
+#include "base/memory.h"
 #include "base/vector.h"
 
 #include <stdio.h>
+#include <zeroset/check.h>
 
 const zs_catalog *shared_catalog(void)
 {
@@ -41,6 +43,38 @@ int run_on_examples(CMUnitTestFunction test)
     free(tests);
     free(examples);
     return failures;
+}
+
+bool example_thorough(void)
+{
+    return getenv("ZEROSET_THOROUGH") != NULL;
+}
+
+uint64_t example_seed(const example *e)
+{
+    const char *run = getenv("ZEROSET_THOROUGH"), *name = e->shape->unique_name;
+    return zs_hash(name, strlen(name), run ? strtoull(run, NULL, 10) : 0);
+}
+
+const char *example_breach(const zs_shape *shape, const zs_field *field, float effort)
+{
+    zs_check_options options = zs_check_defaults();
+    options.effort = effort;
+    zs_check_report report;
+    zs_error error;
+    if (zs_check(field, &options, &report, &error) != ZS_OK) {
+        assert_contains(error.message, "no surface");
+        return "it has no surface";
+    }
+    if (report.nan.found || report.infinity.found)
+        return "it is not finite";
+    if (report.jump_count > 0)
+        return "it jumps";
+    if (report.faulty && !shape->slope)
+        return "it overestimates";
+    if (shape->exact_outside && report.outside.grade != ZS_GRADE_EXACT)
+        return "it is not exact outside";
+    return shape->exact_inside && report.inside.grade != ZS_GRADE_EXACT ? "it is not exact inside" : NULL;
 }
 
 static double choose_scalar(const zs_shape_parameter *parameter, size_t index, example_choice choice,

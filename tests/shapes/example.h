@@ -32,6 +32,15 @@ const zs_catalog *shared_catalog(void);
 // Runs a cmocka test for each shape of the library. Its state is that shape's `example`.
 int run_on_examples(CMUnitTestFunction test);
 
+// Whether ZEROSET_THOROUGH is set, for a run of minutes in place of seconds.
+bool example_thorough(void);
+
+// Its own for each shape, and for each value of ZEROSET_THOROUGH.
+uint64_t example_seed(const example *e);
+
+// What zs_check() holds against a field that has the shape's label, or NULL.
+const char *example_breach(const zs_shape *shape, const zs_field *field, float effort);
+
 void example_choose(example *e, example_choice choice, uint64_t *random);
 
 // Gives the example's present parameters to another field of its scene.
