@@ -120,7 +120,7 @@ static zs_status check_field(cli_state *cli, const zs_check_options *options)
     report_check(cli, &report);
     if (!cli->json)
         cli_print_check(text_stream(cli), cli, &report);
-    return ZS_OK;
+    return cli->output ? cli_draw_check(cli, &report) : ZS_OK;
 }
 
 static zs_status compare_fields(cli_state *cli, const zs_field *other, const zs_check_options *options)
@@ -131,7 +131,7 @@ static zs_status compare_fields(cli_state *cli, const zs_field *other, const zs_
     report_comparison(cli, zs_field_entry(other), &comparison);
     if (!cli->json)
         cli_print_comparison(text_stream(cli), cli, zs_field_entry(other), &comparison);
-    return ZS_OK;
+    return cli->output ? cli_draw_comparison(cli, other, &comparison) : ZS_OK;
 }
 
 static zs_status run(cli_state *cli)
@@ -150,6 +150,8 @@ static zs_status run(cli_state *cli)
     };
     CLI_TRY(cli_parse(cli, table));
     options.seed = (uint64_t)seed;
+    if (cli->output_path)
+        CLI_TRY(cli_open_output(cli, "png", NULL));
     CLI_TRY(cli_compile_field(cli, &cli->field_options, &cli->field));
     cli_report(cli, "entry", cli_json_text(zs_field_entry(cli->field)));
     if (!against)

@@ -153,8 +153,9 @@ static void print_table(FILE *stream, const zs_check_report *report)
     else
         print_row(stream, "NaN, inf", GOOD, "none", report->proved_finite ? " (proved)" : " found");
 
-    bool steep = report->slope >= 1.005f;
-    print_row(stream, "slope", steep ? FAIR : PLAIN, line_of("up to %.3g", report->slope).text,
+    bool steep = report->slope >= 1.001f;
+    int digits = steep && report->slope < 1.05f ? 4 : 3;
+    print_row(stream, "slope", steep ? FAIR : PLAIN, line_of("up to %.*g", digits, report->slope).text,
               steep ? line_of(", at %s", point_text(&report->scope, report->slope_point).text).text : "");
     if (report->step_factor == 0)
         print_row(stream, "step factor", BAD, "none", " is small enough to march safely");

@@ -98,6 +98,22 @@ static zs_break break_at(const zs_trace_log *log, const zs_step *step, const zs_
     return breaks ? ZS_BREAK_BRANCH : ZS_BREAK_NONE;
 }
 
+// The compiler shares a comparison that is written twice, and gives it the first line. That shows as a use on
+// its own line that is not the one at fault.
+static bool is_borrowed(const zs_trace_log *log, const zs_step *step, const zs_step *user)
+{
+    const zs_function *function = log->function;
+    uint32_t line = function->lines[step->node];
+    for (zs_ref i = step->node + 1; user && i < function->count; i++) {
+        const zs_node *other = &function->nodes[i];
+        bool is_step = other->arg[1] < function->constant_count && other->arg[2] < function->constant_count;
+        if (other->op == ZS_OP_SELECT && !is_step && other->arg[0] == step->node &&
+            function->lines[i] == line)
+            return function->lines[user->node] != line;
+    }
+    return false;
+}
+
 zs_status zs_blame_jump(const zs_function *function, const zs_vec3 between[2], zs_trace_log *log,
                         zs_culprit *culprit, zs_error *error)
 {
@@ -105,8 +121,9 @@ zs_status zs_blame_jump(const zs_function *function, const zs_vec3 between[2], z
     *culprit = (zs_culprit){.kind = log->result ? ZS_BREAK_NONE : ZS_BREAK_BRANCH};
     double slight = 1000 * zs_vec3_length(zs_vec3_sub(between[0], between[1]));
     uint32_t line = 0;
-    for (const zs_step *step = log->result, *operand; step; step = operand) {
-        line = line_of(log, step, line);
+    for (const zs_step *step = log->result, *user = NULL, *operand; step; user = step, step = operand) {
+        if (node_of(log, step)->type != ZS_BOOL || !is_borrowed(log, step, user))
+            line = line_of(log, step, line);
         operand = strongest_operand(log, step);
         zs_break kind = operand ? break_at(log, step, operand) : ZS_BREAK_NONE;
         if (kind == ZS_BREAK_NONE)
@@ -140,7 +157,9 @@ static void find_steep_operand(incline *walk, const zs_step *step, bool squared,
     double total = change_of(log, step, ZS_TRACE_LANES);
     for (int k = 0; k < arity_of(log, step); k++) {
         const zs_step *operand = operand_of(log, step, k);
-        double effect = effect_of(log, step, k, ZS_TRACE_LANES);
+        // Where the operands of a min or a max tie, neither has an effect alone.
+        bool passed_on = !squared && operand->bits[0] == step->bits[0] && operand->bits[1] == step->bits[1];
+        double effect = passed_on ? total : effect_of(log, step, k, ZS_TRACE_LANES);
         if (!(effect > total / 16) || node_of(log, operand)->type != ZS_FLOAT)
             continue;
         if (squared ? !is_square(log, step, k) : node_of(log, step)->op == ZS_OP_SQRT) {

@@ -21,7 +21,10 @@ static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error 
 {
     zs_search *search = &inquiry->search;
     zs_check_report *report = inquiry->report;
-    zs_surface_options sampling = zs_surface_defaults(inquiry->field, extent);
+    zs_extent sampled = *extent;
+    if (zs_extent_is_open(extent, search->scope.flat))
+        sampled.bounds = search->scope.region;
+    zs_surface_options sampling = zs_surface_defaults(inquiry->field, &sampled);
     sampling.precision = search->precision;
     sampling.resolution = (int)ceil(sampling.resolution * cbrt(fmin(search->effort, 8)));
     ZS_TRY(zs_surface_create(search->context, &sampling, &inquiry->surface, error));
@@ -64,5 +67,11 @@ zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_ch
     free(inquiry.readings);
     zs_surface_destroy(inquiry.surface);
     zs_search_end(&inquiry.search);
-    return status == ZS_OK && !report->faulty && report->surface_points == 0 ? located : status;
+    if (status != ZS_OK || report->faulty || report->outside.present || report->inside.present)
+        return status;
+    if (located != ZS_OK)
+        return located;
+    return zs_fail(error, ZS_BAD_INPUT,
+                   "%s: %s has no surface that can be measured to %.2g; try smaller bounds",
+                   zs_source_name(field->source), zs_field_entry(field), report->scope.tolerance);
 }

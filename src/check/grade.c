@@ -75,35 +75,51 @@ static bool is_steep(const zs_reading *reading)
     return zs_vec3_length(zs_vec3_load(reading->gradient)) > 1.001;
 }
 
-// Only a slope above 1 or a jump can lead to an overestimate, so such places get a closer look.
-static size_t list_suspects(const zs_inquiry *inquiry, zs_vec3 *places)
+// Only a slope above 1 or a jump can lead to an overestimate, so such places get a closer look. So do the
+// leaders of the rough survey, and a few probes of any kind, since those leaders may all be its own errors.
+static size_t list_suspects(const zs_inquiry *inquiry, const tally rough[2], zs_vec3 *places)
 {
     const zs_search *search = &inquiry->search;
     const zs_check_report *report = inquiry->report;
     size_t steep = 0, count = 0;
     for (size_t i = 0; i < search->probes.count; i++)
         steep += is_steep(&inquiry->readings[2 * i]);
-    size_t stride = steep / zs_search_quota(search, 2048) + 1;
+    size_t stride = steep / zs_search_quota(search, 1024) + 1,
+           wide_stride = search->probes.count / (16 + zs_search_quota(search, 128)) + 1;
     for (size_t i = 0, seen = 0; i < search->probes.count; i++)
-        if (is_steep(&inquiry->readings[2 * i]) && seen++ % stride == 0)
+        if ((is_steep(&inquiry->readings[2 * i]) && seen++ % stride == 0) || i % wide_stride == 0)
             places[count++] = zs_vec3_load(search->probes.items[i].from);
+    for (int list = 0; list < 2 * MEASURES; list++) {
+        const zs_leaders *leaders = &rough[list % 2].leaders[list / 2];
+        for (size_t i = 0; i < leaders->count; i++)
+            places[count++] = leaders->spots[i].at;
+    }
     places[count++] = zs_vec3_load(report->slope_point);
     for (size_t i = 0; i < 2 * report->jump_count; i++)
         places[count++] = zs_search_clamp(search, zs_vec3_load(report->jumps[i / 2].between[i % 2]));
     return count;
 }
 
+static bool may_overestimate(const zs_check_report *report)
+{
+    return report->slope > 1.001 || report->jump_count > 0 || report->nan.found || report->infinity.found;
+}
+
 static zs_status survey_probes(zs_inquiry *inquiry, tally sides[2], zs_error *error)
 {
     size_t count = inquiry->search.probes.count;
-    zs_vec3 *places = calloc(count + 1 + 2 * ZS_CHECK_MAX_JUMPS, sizeof *places);
+    zs_vec3 *places =
+        calloc(count + 1 + 2 * (size_t)(ZS_CHECK_MAX_JUMPS + MEASURES * ZS_LEADERS), sizeof *places);
     if (!places)
         return zs_fail_memory(error);
     for (size_t i = 0; i < count; i++)
         places[i] = zs_vec3_load(inquiry->search.probes.items[i].from);
-    zs_status status = survey(inquiry, places, count, ZS_NEAREST_ROUGH, sides, error);
+    zs_nearest_effort effort = may_overestimate(inquiry->report) ? ZS_NEAREST_ROUGH : ZS_NEAREST_TRUSTING;
+    tally rough[2] = {0};
+    zs_status status = survey(inquiry, places, count, effort, rough, error);
     if (status == ZS_OK)
-        status = survey(inquiry, places, list_suspects(inquiry, places), ZS_NEAREST_FINE, sides, error);
+        status =
+            survey(inquiry, places, list_suspects(inquiry, rough, places), ZS_NEAREST_FINE, sides, error);
     free(places);
     return status;
 }
@@ -175,8 +191,7 @@ static zs_status find_worst(zs_inquiry *inquiry, aim target, const zs_leaders *l
     zs_search *search = &inquiry->search;
     zs_goal goal = {score_distances, &target};
     *worst = leaders->count > 0 ? leaders->spots[0] : (zs_spot){.score = -INFINITY};
-    bool hopeful =
-        target.measure == EXCESS && (inquiry->report->slope > 1.001 || inquiry->report->jump_count > 0);
+    bool hopeful = target.measure == EXCESS && may_overestimate(inquiry->report);
     if (!hopeful && worst->score < search->scope.tolerance / 4)
         return ZS_OK;
     ZS_TRY(zs_climb(search, goal, leaders, worst, error));

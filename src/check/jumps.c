@@ -105,14 +105,29 @@ static zs_status cross_at(zs_search *search, const zs_spot *spots, size_t count,
     return ZS_OK;
 }
 
+typedef struct aim {
+    census *all;
+    const family *group;
+} aim;
+
+static bool same_culprit(zs_culprit a, zs_culprit b)
+{
+    return a.kind == b.kind && a.line == b.line;
+}
+
+// A larger jump from another line must not lead the climb away.
 static zs_status score_jumps(zs_search *search, const void *user, zs_spot *spots, size_t count,
                              zs_error *error)
 {
-    (void)user;
+    const aim *target = user;
     zs_crossing largest[ZS_MAX_SPOTS];
     ZS_TRY(cross_at(search, spots, count, largest, error));
     for (size_t i = 0; i < count; i++) {
-        spots[i].score = largest[i].size > 0 ? largest[i].size : -INFINITY;
+        zs_culprit culprit = target->group->culprit;
+        if (target->all->count > 1 && largest[i].size > target->group->largest.size)
+            ZS_TRY(blame(target->all, &largest[i], &culprit, error));
+        bool counts = largest[i].size > 0 && same_culprit(culprit, target->group->culprit);
+        spots[i].score = counts ? largest[i].size : -INFINITY;
         if (largest[i].size > 0)
             spots[i].at = zs_vec3_load(largest[i].close.from);
     }
@@ -124,10 +139,11 @@ static zs_status enlarge(census *all, family *group, zs_error *error)
 {
     zs_search *search = &all->inquiry->search;
     zs_spot summit;
-    ZS_TRY(zs_climb(search, (zs_goal){score_jumps, NULL}, &group->leaders, &summit, error));
+    ZS_TRY(zs_climb(search, (zs_goal){score_jumps, &(aim){all, group}}, &group->leaders, &summit, error));
     if (!(summit.score > 0))
         return ZS_OK;
-    double enough = 0.99 * fmax(summit.score, group->largest.size);
+    // A probe through a corner crosses the jumps of two lines at once, so the summit may well be lower.
+    double enough = 0.99 * fmax(summit.score, group->largest.size / 4);
     for (int digits = (int)ceil(-log10(search->span / 2)); pow(10, -digits) > search->precision / 100;
          digits++) {
         double scale = pow(10, digits);
@@ -140,7 +156,7 @@ static zs_status enlarge(census *all, family *group, zs_error *error)
             continue;
         zs_culprit culprit;
         ZS_TRY(blame(all, &crossing, &culprit, error));
-        if (culprit.kind == group->culprit.kind && culprit.line == group->culprit.line) {
+        if (same_culprit(culprit, group->culprit)) {
             group->largest = crossing;
             break;
         }

@@ -42,8 +42,13 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
     ZS_TRY(validate(&chosen, error));
     zs_box bounds = zs_box_widen(&extent->bounds, flat, 0);
     double diagonal = zs_box_diagonal(&bounds);
-    bool ends = extent->kind == ZS_BOUNDS_PROVED || extent->kind == ZS_BOUNDS_SAMPLED;
-    zs_box region = zs_box_widen(&bounds, flat, ends ? diagonal / 3 : 0);
+    zs_box region = bounds;
+    for (int axis = 0; axis < (flat ? 2 : 3) && extent->kind != ZS_BOUNDS_GIVEN; axis++) {
+        float margin =
+            extent->endless[axis] ? 0 : (float)(diagonal / (zs_extent_is_open(extent, flat) ? 5 : 2));
+        region.min[axis] -= margin;
+        region.max[axis] += margin;
+    }
     // Rounding must never pass for a fault.
     double resolution = zs_box_resolution(&region);
     double tolerance = fmax(chosen.tolerance > 0 ? chosen.tolerance : diagonal * 1e-4, 32 * resolution);
@@ -72,7 +77,8 @@ zs_extent zs_extent_of_nothing(const zs_field *field)
 {
     if (field->has_bounds)
         return (zs_extent){.bounds = field->bounds, .kind = ZS_BOUNDS_GIVEN};
-    return (zs_extent){.bounds = {{-2, -2, -2}, {2, 2, 2}}, .kind = ZS_BOUNDS_CHOSEN};
+    return (zs_extent){
+        .bounds = {{-2, -2, -2}, {2, 2, 2}}, .kind = ZS_BOUNDS_CHOSEN, .endless = {true, true, true}};
 }
 
 size_t zs_search_quota(const zs_search *search, size_t usual)
@@ -195,7 +201,8 @@ zs_status zs_search_read(zs_search *search, const float *points, size_t count, z
                                error);
 }
 
-zs_status zs_values_on_cpu(const zs_field *field, const float *points, size_t count, float *values, zs_error *error)
+zs_status zs_values_on_cpu(const zs_field *field, const float *points, size_t count, float *values,
+                           zs_error *error)
 {
     return zs_context_run_rows(field->context, NULL, field->value.program, points, values, count, error);
 }

@@ -284,6 +284,8 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
                            : "no point was found at which it is above zero");
     *extent = (zs_extent){.enclosed = s->far_share > 0.9};
     extent->kind = fit_box(s, &extent->bounds);
+    for (int axis = 0; axis < 3; axis++)
+        extent->endless[axis] = is_endless(s, axis);
     ZS_TRY(find_floor(s, extent, error));
     zs_box seen;
     ZS_TRY(zs_sight_find(field, &extent->viewpoint, &seen, error));

@@ -32,8 +32,8 @@ static bool consider(guess *best, zs_vec3 point)
     return true;
 }
 
-static zs_status guess_roughly(const zs_surface *surface, zs_worker *worker, guess *guesses, size_t count,
-                               zs_error *error)
+static zs_status guess_roughly(const zs_surface *surface, zs_worker *worker, bool trusting, guess *guesses,
+                               size_t count, zs_error *error)
 {
     zs_walker walkers[CHUNK];
     double precision = surface->options.precision, span = zs_box_diagonal(&surface->options.box);
@@ -51,7 +51,8 @@ static zs_status guess_roughly(const zs_surface *surface, zs_worker *worker, gue
         float from[3];
         zs_vec3_store(best->from, from);
         float limit = (float)fmax(0, best->distance - 2 * precision);
-        const zs_point *sample = zs_point_tree_nearest(&surface->tree, from, limit);
+        bool settled = trusting && limit <= fabsf(best->value);
+        const zs_point *sample = settled ? NULL : zs_point_tree_nearest(&surface->tree, from, limit);
         if (sample)
             consider(best, zs_vec3_load(sample->at));
         best->stride = isfinite(best->distance) && best->distance > precision
@@ -111,9 +112,10 @@ static zs_status slide(const zs_surface *surface, zs_worker *worker, guess *gues
 static double distance_to_unknown(const zs_surface_options *options, zs_vec3 from)
 {
     double distance = INFINITY;
-    for (int axis = 0; options->endless && axis < (options->flat ? 2 : 3); axis++)
-        distance = fmin(distance,
-                        fmin(from.at[axis] - options->box.min[axis], options->box.max[axis] - from.at[axis]));
+    for (int axis = 0; axis < 3; axis++)
+        if (options->open[axis])
+            distance = fmin(distance, fmin(from.at[axis] - options->box.min[axis],
+                                           options->box.max[axis] - from.at[axis]));
     return fmax(distance, 0);
 }
 
@@ -129,7 +131,7 @@ static zs_status find_chunk(void *user, size_t index, int thread, zs_worker *wor
         zs_vec3 from = zs_vec3_make(point[0], point[1], options->flat ? 0 : point[2]);
         guesses[i] = (guess){from, from, INFINITY, .random = zs_hash(point, 3 * sizeof *point, 0)};
     }
-    ZS_TRY(guess_roughly(work->surface, worker, guesses, count, error));
+    ZS_TRY(guess_roughly(work->surface, worker, work->effort == ZS_NEAREST_TRUSTING, guesses, count, error));
     if (work->effort == ZS_NEAREST_FINE)
         ZS_TRY(slide(work->surface, worker, guesses, count, error));
 

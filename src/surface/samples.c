@@ -41,15 +41,14 @@ double zs_box_resolution(const zs_box *box)
 
 zs_surface_options zs_surface_defaults(const zs_field *field, const zs_extent *extent)
 {
-    bool flat = zs_field_is_2d(field);
-    bool endless = extent->kind == ZS_BOUNDS_GIVEN || extent->kind == ZS_BOUNDS_CHOSEN;
+    bool flat = zs_field_is_2d(field), open = zs_extent_is_open(extent, flat);
     zs_box bounds = zs_box_widen(&extent->bounds, flat, 0);
     double diagonal = zs_box_diagonal(&bounds);
     return (zs_surface_options){
         .program = field->value.program,
-        .box = zs_box_widen(&bounds, flat, endless ? diagonal / 8 : 0),
+        .box = zs_box_widen(&bounds, flat, open ? diagonal / 8 : 0),
+        .open = {open, open, open && !flat},
         .flat = flat,
-        .endless = endless,
         .resolution = flat ? 1024 : 64,
         .precision = fmax(diagonal * 5e-6, 2 * zs_box_resolution(&bounds)),
     };
@@ -154,8 +153,30 @@ static zs_status gather(const sampling *job, int threads, zs_point_tree *tree, z
     return zs_point_tree_build(points, count, tree, error);
 }
 
+// Where intervals show that no surface lies near the box on either side, the axis is not open after all.
+static zs_status close_axes(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
+{
+    (void)index, (void)thread;
+    zs_surface_options *options = user;
+    const zs_box *box = &options->box, around = zs_box_widen(box, options->flat, zs_box_diagonal(box));
+    zs_boxes slabs;
+    for (int slab = 0; slab < ZS_BATCH; slab++)
+        for (int axis = 0; axis < 3; axis++) {
+            slabs.min[axis][slab] = slab == 2 * axis ? box->max[axis] : around.min[axis];
+            slabs.max[axis][slab] = slab == 2 * axis + 1 ? box->min[axis] : around.max[axis];
+        }
+    zs_verdict verdict;
+    ZS_TRY(zs_program_bound(options->program, worker, &slabs, ZS_KEEP_NOTHING, &verdict, error));
+    for (int axis = 0; axis < 3; axis++) {
+        bool above = verdict.low[2 * axis] > 0 && verdict.low[2 * axis + 1] > 0;
+        options->open[axis] &= !above && (verdict.inside >> 2 * axis & 3) != 3;
+    }
+    return ZS_OK;
+}
+
 static zs_status sample(zs_surface *surface, zs_error *error)
 {
+    ZS_TRY(zs_context_run(surface->context, NULL, 1, close_axes, &surface->options, error));
     ZS_TRY(zs_program_gradient(surface->options.program, &surface->gradient, error));
     int threads = zs_pool_size(zs_context_pool(surface->context)), leaf_size = surface->options.flat ? 8 : 4;
     sampling job = {surface, lay_lattice(surface, leaf_size), calloc((size_t)threads, sizeof(harvest))};

@@ -36,7 +36,7 @@ static bool step_in_bracket(journey *trip, float value, double precision)
         return land(trip);
 
     double share = -value / zs_vec3_dot(walker->gradient, across);
-    if (!(share > 0 && share < 1 && share * length < trip->stride / 2))
+    if (!(share > 0 && share * length < fmin(length - precision, trip->stride / 2)))
         share = 0.5;
     trip->stride = fmax(share * length, precision);
     walker->at = zs_vec3_to_floats(zs_vec3_move(walker->at, across, trip->stride / length));

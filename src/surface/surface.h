@@ -16,7 +16,7 @@ typedef struct zs_surface_options {
     zs_program *program;
     zs_box box;       // where samples are taken
     bool flat;        // the program ignores z
-    bool endless;     // there may be more surface outside the box
+    bool open[3];     // along this axis there may be more surface outside the box
     int resolution;   // cells along the box's longest side
     double precision; // how far from the surface a point may be and count as on it
 } zs_surface_options;
@@ -26,6 +26,13 @@ zs_box zs_box_widen(const zs_box *box, bool flat, double margin);
 
 // The most that neighbouring floats differ by within the box.
 double zs_box_resolution(const zs_box *box);
+
+// Whether the surface may go on beyond the bounds.
+static inline bool zs_extent_is_open(const zs_extent *extent, bool flat)
+{
+    return extent->kind == ZS_BOUNDS_GIVEN || extent->endless[0] || extent->endless[1] ||
+           (extent->endless[2] && !flat);
+}
 
 // For the field's value. The box is the extent's, widened where the solid may go on beyond it.
 zs_surface_options zs_surface_defaults(const zs_field *field, const zs_extent *extent);
@@ -46,8 +53,10 @@ typedef struct zs_nearest {
 } zs_nearest;
 
 typedef enum zs_nearest_effort {
-    ZS_NEAREST_ROUGH, // precise where the value is a true distance; elsewhere off by a fraction of a cell
-    ZS_NEAREST_FINE,  // then slides along the surface to the nearest point: about ten times the work
+    ZS_NEAREST_TRUSTING, // rough, for a value with no jump and no slope above 1, which shows where no surface
+                         // is
+    ZS_NEAREST_ROUGH,    // precise where the value is a true distance; elsewhere off by a fraction of a cell
+    ZS_NEAREST_FINE,     // then slides along the surface to the nearest point: about ten times the work
 } zs_nearest_effort;
 
 // `points` holds x, y, z for each of `count` points. Runs on all threads; each result depends on its own

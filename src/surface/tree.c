@@ -1,16 +1,26 @@
 // Points are sorted along Morton's curve and split at its bits (Lauterbach and others, "Fast BVH
-// Construction on GPUs", 2009).
+// Construction on GPUs", 2009). Nodes and leaves are as wide as a vector.
 #include "surface/tree.h"
 
 #include "base/error.h"
 #include "base/vector.h"
 
-enum { KEY_BITS = 17, LEAF_POINTS = 16 };
+enum { KEY_BITS = 17, WIDTH = 16 };
 
+// Lanes that are not used lie at infinity.
 typedef struct zs_point_node {
-    zs_box box;
-    uint32_t first, count; // a leaf's points; else `count` is 0, and the children are `first` and the next
+    float min[3][WIDTH], max[3][WIDTH];
+    int32_t children[WIDTH]; // a node's index, or the complement of a leaf's
 } node;
+
+typedef struct zs_point_leaf {
+    float at[3][WIDTH];
+    uint32_t first; // among the tree's points
+} leaf;
+
+typedef struct range {
+    uint32_t first, count;
+} range;
 
 typedef struct keyed_point {
     uint64_t key;
@@ -69,26 +79,54 @@ static void sort_points(zs_point_tree *tree, keyed_point *keyed)
     tree->count = kept;
 }
 
-// Fills in node `index`. False when memory runs out.
-static bool split(zs_point_tree *tree, const keyed_point *keyed, size_t index, uint32_t first, uint32_t count)
+// Splits the largest part, for as long as one is too large for a leaf. Returns the number of parts.
+static int split(const keyed_point *keyed, range whole, range parts[WIDTH])
 {
-    node made = {enclose(tree->points + first, count), first, count};
-    if (count > LEAF_POINTS) {
-        int bit = 63 - __builtin_clzll(keyed[first].key ^ keyed[first + count - 1].key);
+    int count = 0;
+    for (parts[count++] = whole; count < WIDTH; count++) {
+        range *largest = parts;
+        for (int i = 1; i < count; i++)
+            largest = parts[i].count > largest->count ? &parts[i] : largest;
+        if (largest->count <= WIDTH)
+            break;
+        const keyed_point *own = keyed + largest->first;
+        int bit = 63 - __builtin_clzll(own[0].key ^ own[largest->count - 1].key);
         uint32_t lower = 1;
-        while (!(keyed[first + lower].key >> bit & 1))
+        while (!(own[lower].key >> bit & 1))
             lower++;
-        made.first = (uint32_t)tree->nodes.count;
-        made.count = 0;
-        if (!ZS_RESERVE(tree->nodes, tree->nodes.count + 2))
-            return false;
-        tree->nodes.count += 2;
-        if (!split(tree, keyed, made.first, first, lower) ||
-            !split(tree, keyed, made.first + 1, first + lower, count - lower))
-            return false;
+        parts[count] = (range){largest->first + lower, largest->count - lower};
+        largest->count = lower;
     }
-    tree->nodes.items[index] = made;
-    return true;
+    return count;
+}
+
+static bool add_leaf(zs_point_tree *tree, range part)
+{
+    leaf made = {.first = part.first};
+    for (int axis = 0; axis < 3; axis++)
+        for (uint32_t lane = 0; lane < WIDTH; lane++)
+            made.at[axis][lane] = lane < part.count ? tree->points[part.first + lane].at[axis] : INFINITY;
+    return ZS_PUSH(tree->leaves, made);
+}
+
+// The node follows those below it. False when memory runs out.
+static bool add_node(zs_point_tree *tree, const keyed_point *keyed, range whole)
+{
+    range parts[WIDTH] = {0};
+    int count = split(keyed, whole, parts);
+    node made = {0};
+    for (int lane = 0; lane < WIDTH; lane++) {
+        zs_box box = enclose(tree->points + parts[lane].first, parts[lane].count);
+        for (int axis = 0; axis < 3; axis++) {
+            made.min[axis][lane] = box.min[axis];
+            made.max[axis][lane] = box.max[axis];
+        }
+        bool small = parts[lane].count <= WIDTH;
+        if (lane < count && !(small ? add_leaf(tree, parts[lane]) : add_node(tree, keyed, parts[lane])))
+            return false;
+        made.children[lane] = small ? -(int32_t)tree->leaves.count : (int32_t)tree->nodes.count - 1;
+    }
+    return ZS_PUSH(tree->nodes, made);
 }
 
 zs_status zs_point_tree_build(zs_point *points, size_t count, zs_point_tree *tree, zs_error *error)
@@ -97,10 +135,10 @@ zs_status zs_point_tree_build(zs_point *points, size_t count, zs_point_tree *tre
     if (count == 0)
         return ZS_OK;
     keyed_point *keyed = calloc(count, sizeof *keyed);
-    bool built = keyed && ZS_PUSH(tree->nodes, (node){0});
+    bool built = keyed != NULL;
     if (built) {
         sort_points(tree, keyed);
-        built = split(tree, keyed, 0, 0, (uint32_t)tree->count);
+        built = add_node(tree, keyed, (range){0, (uint32_t)tree->count});
     }
     free(keyed);
     if (built)
@@ -113,54 +151,76 @@ void zs_point_tree_free(zs_point_tree *tree)
 {
     free(tree->points);
     free(tree->nodes.items);
+    free(tree->leaves.items);
     *tree = (zs_point_tree){0};
 }
 
 typedef struct query {
     const zs_point_tree *tree;
-    float to[3], square;
+    float to[3];
+    uint32_t rank; // of the nearest so far
     const zs_point *found;
 } query;
 
-static float square_to_box(const zs_box *box, const float to[3])
+// A squared distance with the lane in its last bits, so that the least of a vector tells both.
+static inline uint32_t rank_of(float square, uint32_t lane)
 {
-    float square = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        float within = ZS_MAX(to[axis], box->min[axis]);
-        float gap = to[axis] - ZS_MIN(within, box->max[axis]);
-        square += gap * gap;
-    }
-    return square;
+    return (zs_float_bits(square) & ~(uint32_t)(WIDTH - 1)) | lane;
 }
 
-static void visit(query *search, const node *at)
+static inline void scan(query *search, const leaf *at)
 {
-    if (at->count == 0) {
-        const node *children = &search->tree->nodes.items[at->first];
-        float squares[] = {square_to_box(&children[0].box, search->to),
-                           square_to_box(&children[1].box, search->to)};
-        int nearer = squares[1] < squares[0];
-        if (squares[nearer] < search->square)
-            visit(search, &children[nearer]);
-        if (squares[!nearer] < search->square)
-            visit(search, &children[!nearer]);
-        return;
+    uint32_t least = UINT32_MAX;
+#pragma GCC unroll 1
+    for (uint32_t lane = 0; lane < WIDTH; lane++) {
+        float x = at->at[0][lane] - search->to[0], y = at->at[1][lane] - search->to[1],
+              z = at->at[2][lane] - search->to[2];
+        uint32_t rank = rank_of(x * x + y * y + z * z, lane);
+        least = ZS_MIN(least, rank);
     }
-    const zs_point *points = search->tree->points + at->first;
-    for (uint32_t i = 0; i < at->count; i++) {
-        float x = points[i].at[0] - search->to[0], y = points[i].at[1] - search->to[1],
-              z = points[i].at[2] - search->to[2], square = x * x + y * y + z * z;
-        if (square < search->square) {
-            search->square = square;
-            search->found = &points[i];
-        }
+    if (least < search->rank) {
+        search->rank = least;
+        search->found = &search->tree->points[at->first + least % WIDTH];
+    }
+}
+
+static inline float gap_to(const node *at, const float to[3], int axis, uint32_t lane)
+{
+    float before = at->min[axis][lane] - to[axis], after = to[axis] - at->max[axis][lane];
+    int32_t first = (int32_t)zs_float_bits(before), second = (int32_t)zs_float_bits(after);
+    // Floats above zero are ordered as their bits are, and integers vectorise whatever the flags.
+    return zs_bits_float((uint32_t)ZS_MAX(ZS_MAX(first, second), 0));
+}
+
+ZS_VECTORIZED static void visit(query *search, const node *at)
+{
+    uint32_t ranks[WIDTH];
+#pragma GCC unroll 1
+    for (uint32_t lane = 0; lane < WIDTH; lane++) {
+        float x = gap_to(at, search->to, 0, lane), y = gap_to(at, search->to, 1, lane),
+              z = gap_to(at, search->to, 2, lane);
+        ranks[lane] = rank_of(x * x + y * y + z * z, lane);
+    }
+    for (uint32_t next = 0;; next++) {
+        uint32_t ahead = UINT32_MAX; // ranks that are behind wrap around to more than any float's
+#pragma GCC unroll 1
+        for (uint32_t lane = 0; lane < WIDTH; lane++)
+            ahead = ZS_MIN(ahead, ranks[lane] - next);
+        if ((uint64_t)next + ahead >= search->rank)
+            return;
+        next += ahead;
+        int32_t child = at->children[next % WIDTH];
+        if (child < 0)
+            scan(search, &search->tree->leaves.items[~child]);
+        else
+            visit(search, &search->tree->nodes.items[child]);
     }
 }
 
 const zs_point *zs_point_tree_nearest(const zs_point_tree *tree, const float to[3], float limit)
 {
-    query search = {tree, {to[0], to[1], to[2]}, limit * limit, NULL};
-    if (tree->count > 0)
-        visit(&search, tree->nodes.items);
+    query search = {tree, {to[0], to[1], to[2]}, rank_of(limit * limit, 0), NULL};
+    if (tree->count > 0 && isfinite(to[0] + to[1] + to[2]))
+        visit(&search, &tree->nodes.items[tree->nodes.count - 1]);
     return search.found;
 }

@@ -39,9 +39,11 @@ static void verify_side(const zs_field *field, const zs_check_side *side, float 
     assert_near(distance_between(side->point, side->nearest), side->distance, tolerance / 4);
     assert_true(fabsf(side->value) - side->distance > tolerance);
     bool reached = fabsf(value_of(field, side->nearest)) < tolerance;
-    for (int i = 0; i < 6; i++) {
-        float beside[3] = {side->nearest[0], side->nearest[1], side->nearest[2]};
-        beside[i / 2] += i % 2 ? tolerance : -tolerance;
+    for (int i = 0; i < 3 * 27; i++) {
+        float step = ldexpf(tolerance, -2 * (i / 27));
+        float beside[3];
+        for (int axis = 0, rest = i; axis < 3; axis++, rest /= 3)
+            beside[axis] = side->nearest[axis] + (float)(rest % 3 - 1) * step;
         reached |= (value_of(field, beside) < 0) != (side->value < 0);
     }
     assert_true(reached);
@@ -57,7 +59,8 @@ static zs_check_report check_field(zs_field *field, const zs_check_options *opti
     verify_side(field, &report.inside, report.scope.tolerance);
     for (const zs_check_jump *jump = report.jumps; jump < report.jumps + report.jump_count; jump++) {
         assert_true(distance_between(jump->between[0], jump->between[1]) < 1e-3);
-        assert_near(fabsf(value_of(field, jump->between[0]) - value_of(field, jump->between[1])), jump->size, 0);
+        assert_near(fabsf(value_of(field, jump->between[0]) - value_of(field, jump->between[1])), jump->size,
+                    0);
     }
     assert_true(!report.nan.found || isnan(value_of(field, report.nan.point)));
     assert_true(!report.infinity.found || isinf(value_of(field, report.infinity.point)));
@@ -94,11 +97,30 @@ static void sound_fields_pass(void **state)
     };
     for (size_t i = 0; i < ZS_COUNT(cases); i++) {
         zs_check_report report = check(cases[i].body);
-        if (report.faulty || report.outside.grade != cases[i].outside || report.inside.grade != cases[i].inside)
-            fail_msg("%s: %s outside, %s inside, %zu jumps", cases[i].body, zs_grade_name(report.outside.grade),
-                     zs_grade_name(report.inside.grade), report.jump_count);
+        if (report.faulty || report.outside.grade != cases[i].outside ||
+            report.inside.grade != cases[i].inside)
+            fail_msg("%s: %s outside, %s inside, %zu jumps", cases[i].body,
+                     zs_grade_name(report.outside.grade), zs_grade_name(report.inside.grade),
+                     report.jump_count);
         assert_near(report.step_factor, 1, 0);
     }
+}
+
+static void the_space_around_a_flat_shape_is_searched(void **state)
+{
+    (void)state;
+    zs_check_report report = check("float d = length(p.xy) - 1.;\nreturn d > .8 ? 1.2 * d : d;");
+    assert_int_equal(report.outside.grade, OVER);
+    assert_int_equal(report.jumps[0].cause.line, 3);
+}
+
+// Below the ground there is surface all over, as within a fractal.
+static void a_noisy_inside_hides_no_shortfall(void **state)
+{
+    (void)state;
+    zs_check_report report =
+        check("return max(.75 * (p.y - .2 * sin(p.x) * sin(p.z)), 1e-5 * sin(999. * p.x));");
+    assert_int_equal(report.outside.grade, BOUND);
 }
 
 static void unsigned_fields_have_no_inside(void **state)
@@ -107,7 +129,8 @@ static void unsigned_fields_have_no_inside(void **state)
     zs_check_report report = check("return length(p - vec3(clamp(p.x, -1., 1.), 0, 0));");
     assert_true(!report.faulty && report.outside.grade == EXACT && !report.inside.present);
     report = check("return length(max(abs(p.xy) - 1., 0.));");
-    assert_true(!report.faulty && report.outside.grade == EXACT && !report.inside.present && report.scope.flat);
+    assert_true(!report.faulty && report.outside.grade == EXACT && !report.inside.present &&
+                report.scope.flat);
     report = check("return 1.1 * abs(length(p.xy) - 1.);");
     assert_true(report.outside.grade == OVER && !report.inside.present);
 }
@@ -146,9 +169,12 @@ static void an_overestimate_names_its_line(void **state)
     } cases[] = {
         {"p -= .1;\np.y *= 2.;\nfloat d = length(p);\nreturn d - 1.;", 3},
         {"p *= 4.;\nfloat d = box(p, vec3(1)) / 4.;\nd += length(p) / 8. - .2;\nreturn d - .1;", 4},
+        {"float a = 2. * length(p) - 1.;\nfloat b = length(p + p) - 1.;\nreturn min(a, b + 0. * b);", 2},
         {"float a = length(p) - 1.;\nfloat b = dot(p, vec3(1, 1, 0));\nreturn max(a, b);", 3},
-        {"float d = length(p) - 1.;\nfor (int i = 0; d > -9. && i < 99999 && float(i) < 3. + p.x * 1e-9 + .5; i++)\n"
-         "d *= 1.1;\nreturn d;", 4},
+        {"float d = length(p) - 1.;\nfor (int i = 0; d > -9. && i < 99999 && float(i) < 3. + p.x * 1e-9 + "
+         ".5; i++)\n"
+         "d *= 1.1;\nreturn d;",
+         4},
     };
     for (size_t i = 0; i < ZS_COUNT(cases); i++) {
         zs_check_report report = check(cases[i].body);
@@ -167,7 +193,7 @@ static void each_jump_names_its_line(void **state)
                                    "return min(d, 9. + x) - .1 * a - .03 * b;");
     assert_int_equal(report.jump_count, 2);
     assert_near(report.jumps[0].size, 0.1, 0.002);
-    assert_int_equal(report.jumps[0].cause.line, 4);
+    assert_int_equal(report.jumps[0].cause.line, 6); // line 3 has the same comparison, and no fault
     assert_near(report.jumps[1].size, 0.03, 0.002);
     assert_int_equal(report.jumps[1].cause.line, 5);
     assert_near(report.slope, 1, 0.002);
@@ -179,7 +205,8 @@ static void wrapping_and_loops_jump_too(void **state)
     (void)state;
     static const char *const bodies[] = {
         "p.y -= .1;\np.x = mod(p.x, 2.);\nreturn length(p - .7) - .4;",
-        "float r = length(p.xy);\nfloat a = atan(p.y, p.x);\nreturn length(vec2(r - 1., p.z)) - .3 - .02 * a;",
+        "float r = length(p.xy);\nfloat a = atan(p.y, p.x);\nreturn length(vec2(r - 1., p.z)) - .3 - .02 * "
+        "a;",
         "float d = length(p) - 1.;\nfor (float t = 0.; t < min(p.x, 2.); t += .5)\nd -= .02;\nreturn d;",
         "float d = length(p) - 1.;\nfloat reach = sqrt(p.x + .5);\nreturn d - min(reach, .1);",
     };
@@ -197,8 +224,10 @@ static void tiny_faults_are_found(void **state)
     static const char *const jumps[] = {
         "if (length(p - vec3(.713, .921, -.437)) < .001) d -= .002;",
         "vec3 s = step(abs(p - vec3(.713, .921, -.437)), vec3(.001)); d -= .002 * s.x * s.y * s.z;",
-        "if (abs(p.x - .713) < .001) { if (abs(p.y - .921) < .001) { if (abs(p.z + .437) < .001) d -= .002; } }",
-        "for (float i = 0.; i < 2.5 + .1 * sin(p.x); i++) if (length(p - vec3(.713, .921, i)) < .001) d -= .2;",
+        "if (abs(p.x - .713) < .001) { if (abs(p.y - .921) < .001) { if (abs(p.z + .437) < .001) d -= .002; "
+        "} }",
+        "for (float i = 0.; i < 2.5 + .1 * sin(p.x); i++) if (length(p - vec3(.713, .921, i)) < .001) d -= "
+        ".2;",
     };
     char body[256];
     for (size_t i = 0; i < ZS_COUNT(jumps); i++) {
@@ -218,7 +247,8 @@ static void tiny_faults_are_found(void **state)
 static void nan_and_infinity_name_their_line(void **state)
 {
     (void)state;
-    zs_check_report report = check("vec3 q = p - vec3(.37, -.21, .113);\nvec3 n = normalize(q);\nreturn dot(q, n) - 1.;");
+    zs_check_report report =
+        check("vec3 q = p - vec3(.37, -.21, .113);\nvec3 n = normalize(q);\nreturn dot(q, n) - 1.;");
     assert_true(report.faulty && report.nan.found && !report.proved_finite);
     assert_int_equal(report.nan.cause.line, 3);
     assert_near(report.nan.point[2], 0.113f, 0);
@@ -254,7 +284,8 @@ static void proof_is_claimed_only_where_there_is_one(void **state)
 static void threads_change_nothing(void **state)
 {
     (void)state;
-    static const char source[] = "float map(vec3 p) { return length(p * vec3(1, 2, 1)) - 1. - .1 * step(.2, p.x); }";
+    static const char source[] =
+        "float map(vec3 p) { return length(p * vec3(1, 2, 1)) - 1. - .1 * step(.2, p.x); }";
     zs_check_report reports[2];
     zs_error error;
     for (int i = 0; i < 2; i++) {
@@ -282,7 +313,8 @@ static void bad_input_is_refused(void **state)
     assert_contains(error.message, "no surface");
     assert_int_equal(zs_check(field, &(zs_check_options){.effort = 0}, &report, &error), ZS_BAD_INPUT);
     assert_contains(error.message, "effort");
-    assert_int_equal(zs_check(field, &(zs_check_options){.tolerance = NAN, .effort = 1}, &report, &error), ZS_BAD_INPUT);
+    assert_int_equal(zs_check(field, &(zs_check_options){.tolerance = NAN, .effort = 1}, &report, &error),
+                     ZS_BAD_INPUT);
     assert_contains(error.message, "tolerance");
     zs_field_destroy(field);
 }
@@ -291,6 +323,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sound_fields_pass),
+        cmocka_unit_test(the_space_around_a_flat_shape_is_searched),
+        cmocka_unit_test(a_noisy_inside_hides_no_shortfall),
         cmocka_unit_test(unsigned_fields_have_no_inside),
         cmocka_unit_test(the_worst_error_is_measured),
         cmocka_unit_test(the_tolerance_decides),

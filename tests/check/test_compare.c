@@ -60,7 +60,8 @@ static void signs_are_told_from_values(void **state)
 static void a_tiny_difference_is_found(void **state)
 {
     (void)state;
-    zs_comparison result = compare("length(p) - 1.", "length(p) - (distance(p, vec3(.31, .77, .2)) < .001 ? 1.01 : 1.)");
+    zs_comparison result =
+        compare("length(p) - 1.", "length(p) - (distance(p, vec3(.31, .77, .2)) < .001 ? 1.01 : 1.)");
     assert_near(result.difference, 0.01, 1e-4);
 }
 

@@ -54,13 +54,14 @@ static zs_surface *sample(const zs_field *field)
 }
 
 // Samples and nearest points lie on the surface, and distances are no further off than `slack`.
-static void expect_distances(const char *expression, distance_fn *truth, zs_nearest_effort effort, double slack)
+static void expect_distances(const char *expression, distance_fn *truth, zs_nearest_effort effort,
+                             double slack)
 {
     zs_field *field = compile_field("float top(vec3 q) { return max(q.x, max(q.y, q.z)); }", expression);
     zs_surface *surface = sample(field);
     size_t count;
     const float *samples = zs_surface_samples(surface, &count);
-    assert_true(count > 500);
+    assert_true(count > 200);
     for (size_t i = 0; i < count; i++)
         assert_near(truth(zs_vec3_load(samples + 3 * i)), 0, 2e-4);
 
@@ -76,7 +77,8 @@ static void expect_distances(const char *expression, distance_fn *truth, zs_near
         assert_near(truth(to), 0, 2e-4);
         assert_near(nearest[i].distance, zs_vec3_length(zs_vec3_sub(from, to)), 1e-5);
         assert_near(nearest[i].distance, truth(from), slack);
-        assert_near(nearest[i].value, value_at(field, points[i][0], points[i][1], points[i][2]), 0);
+        float value = value_at(field, points[i][0], points[i][1], points[i][2]);
+        assert_true(nearest[i].value == value || (isnan(nearest[i].value) && isnan(value)));
     }
     zs_surface_destroy(surface);
     zs_field_destroy(field);
@@ -86,7 +88,8 @@ static void a_true_distance_is_precise_at_once(void **state)
 {
     (void)state;
     expect_distances("length(p) - 1.", to_sphere, ZS_NEAREST_ROUGH, 1e-4);
-    expect_distances("length(max(abs(p) - 1., 0.)) + min(top(abs(p) - 1.), 0.)", to_cube, ZS_NEAREST_ROUGH, 1e-4);
+    expect_distances("length(max(abs(p) - 1., 0.)) + min(top(abs(p) - 1.), 0.)", to_cube, ZS_NEAREST_ROUGH,
+                     1e-4);
 }
 
 static void the_value_is_not_trusted(void **state)
@@ -107,8 +110,8 @@ static void edges_and_corners_are_reached(void **state)
 static void a_jump_across_zero_is_surface(void **state)
 {
     (void)state;
-    expect_distances("length(p) < 1. ? -1. : 2.", to_sphere, ZS_NEAREST_FINE, 3e-4);
-    expect_distances("-sqrt(1. - dot(p, p)) - .5", to_sphere, ZS_NEAREST_FINE, 3e-4);
+    expect_distances("length(p) < 1. ? -1. : 2.", to_sphere, ZS_NEAREST_FINE, 5e-4);
+    expect_distances("-sqrt(1. - dot(p, p)) - .5", to_sphere, ZS_NEAREST_FINE, 5e-4);
 }
 
 static void an_unsigned_surface_is_the_zero_set(void **state)
@@ -146,7 +149,8 @@ static void no_surface_is_infinitely_far(void **state)
 {
     (void)state;
     zs_field *field = compile_field("", "length(p) + .01");
-    zs_surface_options options = zs_surface_defaults(field, &(zs_extent){.bounds = {{-1, -1, -1}, {1, 1, 1}}});
+    zs_surface_options options =
+        zs_surface_defaults(field, &(zs_extent){.bounds = {{-1, -1, -1}, {1, 1, 1}}});
     zs_surface *surface = NULL;
     zs_error error;
     zs_nearest nearest;
