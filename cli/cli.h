@@ -37,6 +37,7 @@ typedef struct cli_command {
     X(check) \
     X(mesh) \
     X(eval) \
+    X(bake) \
     X(export) \
     X(view) \
     X(shapes)
@@ -90,6 +91,9 @@ zs_status cli_choose_format(cli_state *cli, const char *extensions, int *format)
 
 // cli_choose_format(), and then opens `cli->output`.
 zs_status cli_open_output(cli_state *cli, const char *extensions, int *format);
+
+// Puts `cli->output` in its place, if there is one. main() does so for a command that has not.
+zs_status cli_commit_output(cli_state *cli);
 
 // Fails if the output would replace this file, which may be NULL. FILE needs no such call.
 zs_status cli_protect_input(cli_state *cli, const char *path);

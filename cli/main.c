@@ -43,18 +43,7 @@ static zs_status run(cli_state *cli)
 {
     CLI_TRY(find_command(cli, cli->words[0]));
     CLI_TRY(cli->command->run(cli));
-    CLI_TRY(cli_progress(cli, NULL, 1));
-    if (cli->output)
-        cli_report(cli, "output", cli_json_text(cli->output_path));
-    if (cli->report_incomplete)
-        return cli_fail_memory(cli);
-    zs_output *output = cli->output;
-    cli->output = NULL;
-    if (output)
-        CLI_TRY(zs_output_commit(output, &cli->error));
-    if (output && strcmp(cli->output_path, "-") != 0)
-        cli_note(cli, "Wrote %s", cli->output_path);
-    return ZS_OK;
+    return cli_commit_output(cli);
 }
 
 // A message that starts with its place, as "file:line: what", needs no other name before it.

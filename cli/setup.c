@@ -57,6 +57,22 @@ zs_status cli_open_output(cli_state *cli, const char *extensions, int *format)
     return zs_output_open(cli->output_path, &cli->output, &cli->error);
 }
 
+zs_status cli_commit_output(cli_state *cli)
+{
+    CLI_TRY(cli_progress(cli, NULL, 1));
+    if (cli->output)
+        cli_report(cli, "output", cli_json_text(cli->output_path));
+    if (cli->report_incomplete)
+        return cli_fail_memory(cli);
+    zs_output *output = cli->output;
+    cli->output = NULL;
+    if (output)
+        CLI_TRY(zs_output_commit(output, &cli->error));
+    if (output && strcmp(cli->output_path, "-") != 0)
+        cli_note(cli, "Wrote %s", cli->output_path);
+    return ZS_OK;
+}
+
 zs_status cli_create_context(cli_state *cli)
 {
     if (cli->context)

@@ -2,6 +2,7 @@
 #ifndef ZEROSET_ZEROSET_H
 #define ZEROSET_ZEROSET_H
 
+#include <zeroset/bake.h>
 #include <zeroset/catalog.h>
 #include <zeroset/check.h>
 #include <zeroset/core.h>

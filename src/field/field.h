@@ -28,6 +28,10 @@ struct zs_field {
 // Replaces a function by its value less `level`, or on failure by NULL.
 zs_status zs_subtract_level(zs_function **function, float level, zs_error *error);
 
+// The GPU if it is to run so many operations on `count` points that it is sent, or else NULL.
+zs_status zs_field_choose_gpu(const zs_field *field, size_t operations, size_t count, zs_gpu **gpu,
+                              zs_error *error);
+
 // The field's value less `extent->level`, and never NaN: below zero exactly in the solid. With `clipped`
 // it is also no less than the distance outside each plane of the bounds.
 zs_status zs_field_solid(const zs_field *field, const zs_extent *extent, bool clipped, zs_program **solid,

@@ -30,6 +30,14 @@ static zs_status run_on_gpu(const zs_field *field, zs_gpu *gpu, bool gradient, z
     return status;
 }
 
+zs_status zs_field_choose_gpu(const zs_field *field, size_t operations, size_t count, zs_gpu **gpu,
+                              zs_error *error)
+{
+    int threads = zs_pool_size(zs_context_pool(field->context));
+    double saved = (double)operations * SECONDS_PER_OPERATION - SECONDS_PER_TRANSFER * threads;
+    return zs_context_choose_gpu(field->context, saved * (double)count, operations, gpu, error);
+}
+
 static zs_status evaluate(const zs_field *field, bool gradient, const float *points, size_t count,
                           float *results, zs_error *error)
 {
@@ -37,9 +45,8 @@ static zs_status evaluate(const zs_field *field, bool gradient, const float *poi
     zs_pool *pool = zs_context_pool(field->context);
     zs_program *program = field->value.program;
     size_t operations = (size_t)zs_program_function(program)->count * (gradient ? 4 : 1);
-    double saved = (double)operations * SECONDS_PER_OPERATION - SECONDS_PER_TRANSFER * zs_pool_size(pool);
     zs_gpu *gpu;
-    ZS_TRY(zs_context_choose_gpu(field->context, saved * (double)count, operations, &gpu, error));
+    ZS_TRY(zs_field_choose_gpu(field, operations, count, &gpu, error));
     if (gpu) {
         zs_gpu_job job = {.uniforms = field->uniforms,
                           .inputs = points,
