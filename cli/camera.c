@@ -78,6 +78,14 @@ void cli_camera_approach(zs_camera *camera, double factor)
         camera->eye[i] = (float)(camera->target[i] + distance * axes.back[i]);
 }
 
+void cli_camera_walk(zs_camera *camera, double factor)
+{
+    zs_camera before = *camera;
+    cli_camera_approach(camera, factor);
+    for (int i = 0; i < 3; i++)
+        camera->target[i] += camera->eye[i] - before.eye[i];
+}
+
 void cli_report_camera(cli_state *cli, const zs_camera *camera)
 {
     cli_report(cli, "camera",

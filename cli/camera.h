@@ -21,6 +21,9 @@ void cli_camera_pan(zs_camera *camera, double right, double up);
 // Multiplies the eye's distance from the target.
 void cli_camera_approach(zs_camera *camera, double factor);
 
+// The same, and the target moves as far as the eye.
+void cli_camera_walk(zs_camera *camera, double factor);
+
 void cli_report_camera(cli_state *cli, const zs_camera *camera);
 
 #endif

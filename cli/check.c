@@ -168,9 +168,9 @@ static zs_status run(cli_state *cli)
 
 const cli_command cli_check_command = {
     .name = "check",
-    .summary = "Is it a true distance?",
+    .summary = "Whether the field is a true distance, and where it is not",
     .examples = "zeroset check prism.glsl\n"
                 "zeroset check -e 'sdBox(p, vec3(1)) - .1 * sin(9. * p.x)' -o worst.png\n"
-                "zeroset check shape.glsl -e 'draft(p)' --against 'tidied(p)'\n",
+                "zeroset check -e 'length(p) - 1.' --against 'sdSphere(p, 1.)'\n",
     .run = run,
 };

@@ -54,7 +54,8 @@ static void print_option(const cli_option *option)
 
 static void print_help(const cli_command *command, const option_table *table)
 {
-    printf("Usage: zeroset %s [FILE] [options]\n\n%s.\n\nExamples:\n", command->name, command->summary);
+    printf("Usage: zeroset %s [%s] [options]\n\n%s.\n\nExamples:\n", command->name,
+           command->needs_no_field ? "WORD" : "FILE", command->summary);
     for (const char *line = command->examples; *line;) {
         int length = (int)strcspn(line, "\n");
         printf("  %.*s\n", length, line);

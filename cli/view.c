@@ -15,7 +15,7 @@ static zs_status run(cli_state *cli)
     bool paused = false;
     const cli_option table[] = {
         CLI_CHOICE("mode", VIEW_MODES, &mode,
-                   "to start in; the keys 1 to 4 switch, and H lists the other keys"),
+                   "to start in; the keys 1 to 5 switch, and H lists the other keys"),
         CLI_SIZE("size", size, "of the window"),
         CLI_OPTION("slice", "PLANE", cli_parse_plane, &request.plane, "as for plot (default: z)"),
         CLI_TEXT("color", "EXPR", &cli->field_options.color, "as for render"),

@@ -1,6 +1,7 @@
 # The command, which sees the public headers alone.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(zeroset ${command_sources})
+target_include_directories(zeroset PRIVATE cli)
 target_link_libraries(zeroset PRIVATE zeroset_static PkgConfig::JANSSON m)
 
 # The window needs SDL2's headers now, and its library only when it opens.

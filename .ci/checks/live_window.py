@@ -118,9 +118,9 @@ class Window:
 
     def quit(self) -> Any:
         xdotool("key q")
-        report = json.loads(self.process.communicate(timeout=PATIENCE)[0])
-        assert self.process.returncode == 0, report
-        return report
+        report = self.process.communicate(timeout=PATIENCE)[0]
+        assert self.process.returncode == 0, f"exit status {self.process.returncode}: {report}"
+        return json.loads(report)
 
 
 @contextmanager
@@ -131,6 +131,10 @@ def view(words: str) -> Iterator[Window]:
             yield Window(process)
         finally:
             process.kill()
+
+
+def usual_camera(file: str) -> Any:
+    return json.loads(subprocess.check_output([ZEROSET, "render", file, "--size", "4x3", "--json"]))["camera"]
 
 
 def commas(numbers: list[float]) -> str:
@@ -149,8 +153,7 @@ def the_camera_orbits_pans_and_zooms() -> None:
         xdotool("key h")
         await_screen("help", has_band)
         camera = window.quit()["camera"]
-    report = subprocess.check_output([ZEROSET, "render", "solid.glsl", "--size", "4x3", "--json"])
-    start = json.loads(report)["camera"]
+    start = usual_camera("solid.glsl")
     arms = [np.subtract(each["eye"], each["target"]) for each in (start, camera)]
     turn = np.arctan2(arms[1][0], arms[1][2]) - np.arctan2(arms[0][0], arms[0][2])
     assert 0.5 < turn < 1, "a drag to the left turns the solid to the left"
@@ -160,6 +163,15 @@ def the_camera_orbits_pans_and_zooms() -> None:
     assert same(read_png("last.png"), picture_of(f"render solid.glsl {options}"))
 
 
+def indoors_the_camera_looks_around() -> None:
+    Path("room.glsl").write_text("float map(vec3 p) { return 2. - max(abs(p.x), max(abs(p.y), abs(p.z))); }")
+    with view("room.glsl") as window:
+        await_picture("room", picture_of("render room.glsl"))
+        window.await_change("looked-around", "mousedown 1 mousemove 440 180 mouseup 1")
+        camera, start = window.quit()["camera"], usual_camera("room.glsl")
+    assert camera["eye"] == start["eye"] and camera["target"] != start["target"]
+
+
 def slices_follow_the_keys() -> None:
     with view("solid.glsl") as window:
         await_picture("lit", picture_of("render solid.glsl"))
@@ -167,7 +179,11 @@ def slices_follow_the_keys() -> None:
         await_picture("slice", picture_of("plot solid.glsl"))
         xdotool("key 4")
         await_picture("regions", picture_of("plot solid.glsl --regions"))
-        xdotool("key y")
+        xdotool("key 5")
+        await_picture("error", picture_of("plot solid.glsl --error"))
+        probed = window.await_change("probed", "key 3 mousemove 120 70 click 3 mousemove 240 180", "slice")
+        assert probed[50:90, 100:140].min() < 50, "the probe's dot is near the pointer"
+        xdotool("key 4 key y")
         await_picture("regions-y", picture_of("plot solid.glsl --regions --slice y"))
         window.await_change("moved", "key bracketright")
         seen = window.await_change("slice-panned", "key 3 mousedown 1 mousemove 300 180 mouseup 1 click 5", "slice")
@@ -251,6 +267,7 @@ def main() -> None:
     Path("parts/size.glsl").write_text("const float size = .7;\n")
     Path("solid.glsl").write_text(SOLID)
     the_camera_orbits_pans_and_zooms()
+    indoors_the_camera_looks_around()
     slices_follow_the_keys()
     a_save_reloads()
     a_shader_gets_the_mouse_and_the_time()

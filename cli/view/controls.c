@@ -1,6 +1,6 @@
 #include "controls.h"
 
-#include "../camera.h"
+#include "camera.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,9 +9,9 @@ enum { KEY_PIXELS = 24 };
 
 static const double radians_a_pixel = 0.007, zoom_a_notch = 1.15;
 
-const char view_help[] = "1 2 3 4      shader, lit, slice, regions\n"
+const char view_help[] = "1 to 5       shader, lit, slice, regions, error\n"
                          "drag, arrows orbit; pan a slice; a shader's iMouse\n"
-                         "right drag   pan (or with Shift)\n"
+                         "right drag   pan (or with Shift); probe a slice\n"
                          "wheel, + -   zoom\n"
                          "X Y Z        slice along that axis\n"
                          "[ ]          move the slice (or Shift and wheel)\n"
@@ -24,21 +24,16 @@ const char view_help[] = "1 2 3 4      shader, lit, slice, regions\n"
                          "H            this help\n"
                          "Q, Esc       quit";
 
-static bool is_plot(const view_picture *picture)
-{
-    return picture->mode == VIEW_SLICE || picture->mode == VIEW_REGIONS;
-}
-
 // From now on the user steers, and a reload leaves the view alone. False if there is nothing to steer.
 static bool take_over(view_controls *controls, const view_picture *shown)
 {
     view_request *request = &controls->request;
     if (!shown->width || shown->mode == VIEW_SHADER || shown->framings != request->framings)
         return false;
-    if (is_plot(shown) && request->window[0] == request->window[2]) {
+    if (view_is_plot(shown->mode) && request->window[0] == request->window[2]) {
         memcpy(request->window, shown->window, sizeof request->window);
         request->plane = shown->plane;
-    } else if (!is_plot(shown) && request->camera.view != ZS_VIEW_CAMERA) {
+    } else if (!view_is_plot(shown->mode) && request->camera.view != ZS_VIEW_CAMERA) {
         request->camera = shown->camera;
         cli_camera_axes axes = cli_camera_find_axes(&request->camera);
         bool z_up = fabs(axes.right[2]) < 1e-3 && fabs(axes.right[1]) > 0.1;
@@ -54,6 +49,25 @@ static double plot_pixel(const float window[4], const view_picture *shown)
                 ((double)window[3] - window[1]) / shown->frame[3]);
 }
 
+// Where the pointer is along one of a plot's axes.
+static double plot_place(const view_controls *controls, const view_picture *shown, const int pointer[2],
+                         int axis)
+{
+    const float *window = controls->request.window;
+    double off_middle = pointer ? pointer[axis] + 0.5 - shown->frame[axis] - shown->frame[axis + 2] / 2. : 0;
+    return ((double)window[axis] + window[axis + 2]) / 2 +
+           plot_pixel(window, shown) * (axis ? -off_middle : off_middle);
+}
+
+static void probe(view_controls *controls, const view_picture *shown)
+{
+    if (!take_over(controls, shown))
+        return;
+    for (int axis = 0; axis < 2; axis++)
+        controls->request.probe[axis] = (float)plot_place(controls, shown, controls->pointer, axis);
+    controls->request.has_probe = true;
+}
+
 static void orbit(view_controls *controls, double right, double down)
 {
     zs_camera *camera = &controls->request.camera;
@@ -65,20 +79,31 @@ static void orbit(view_controls *controls, double right, double down)
     cli_camera_turn(camera, axes.right, pitch - wanted);
 }
 
+// Indoors, an orbit would go through the walls.
+static void look_around(view_controls *controls, double right, double down)
+{
+    zs_camera *camera = &controls->request.camera, before = *camera;
+    orbit(controls, -right / 2, -down / 2);
+    for (int i = 0; i < 3; i++) {
+        camera->target[i] += before.eye[i] - camera->eye[i];
+        camera->eye[i] = before.eye[i];
+    }
+}
+
 // What is under the pointer follows it.
 static void drag(view_controls *controls, const view_picture *shown, double right, double down, bool pans)
 {
     view_request *request = &controls->request;
     if (!take_over(controls, shown))
         return;
-    if (is_plot(shown)) {
+    if (view_is_plot(shown->mode)) {
         double pixel = plot_pixel(request->window, shown);
         for (int i = 0; i < 4; i++)
             request->window[i] += (float)(pixel * (i % 2 ? down : -right));
     } else if (pans) {
         cli_camera_pan(&request->camera, -right / request->height, down / request->height);
     } else {
-        orbit(controls, right, down);
+        (shown->enclosed ? look_around : orbit)(controls, right, down);
     }
 }
 
@@ -88,8 +113,8 @@ static void zoom(view_controls *controls, const view_picture *shown, double notc
     if (!take_over(controls, shown))
         return;
     double factor = pow(zoom_a_notch, -notches);
-    if (!is_plot(shown)) {
-        cli_camera_approach(&controls->request.camera, factor);
+    if (!view_is_plot(shown->mode)) {
+        (shown->enclosed ? cli_camera_walk : cli_camera_approach)(&controls->request.camera, factor);
         return;
     }
     float *window = controls->request.window;
@@ -97,9 +122,7 @@ static void zoom(view_controls *controls, const view_picture *shown, double notc
     if (factor < 1 ? pixel < 1e-7 * size + 1e-20 : pixel > 1e6)
         return;
     for (int axis = 0; axis < 2; axis++) {
-        double off_middle = pointer ? pointer[axis] - shown->frame[axis] - shown->frame[axis + 2] / 2. : 0,
-               fixed =
-                   ((double)window[axis] + window[axis + 2]) / 2 + pixel * (axis ? -off_middle : off_middle);
+        double fixed = plot_place(controls, shown, pointer, axis);
         for (int i = axis; i < 4; i += 2)
             window[i] = (float)(fixed + (window[i] - fixed) * factor);
     }
@@ -108,7 +131,7 @@ static void zoom(view_controls *controls, const view_picture *shown, double notc
 // By a round step of a few pixels.
 static void move_plane(view_controls *controls, const view_picture *shown, int steps)
 {
-    if (!is_plot(shown) || !take_over(controls, shown))
+    if (!view_is_plot(shown->mode) || !take_over(controls, shown))
         return;
     double step = pow(10, floor(log10(20 * plot_pixel(controls->request.window, shown))));
     float *offset = &controls->request.plane.offset;
@@ -120,14 +143,16 @@ static void frame_again(view_request *request)
     request->camera = zs_render_defaults().camera;
     request->plane.offset = NAN;
     memset(request->window, 0, sizeof request->window);
+    request->has_probe = false;
     request->framings++;
 }
 
 static void slice_along(view_request *request, int axis)
 {
-    request->mode = request->mode == VIEW_REGIONS ? VIEW_REGIONS : VIEW_SLICE;
+    request->mode = view_is_plot(request->mode) ? request->mode : VIEW_SLICE;
     request->plane = (zs_plane){{axis == 0, axis == 1, axis == 2}, NAN};
     memset(request->window, 0, sizeof request->window);
+    request->has_probe = false;
     request->framings++;
 }
 
@@ -137,7 +162,7 @@ static bool press(view_controls *controls, const SDL_Keysym *key, const view_pic
     view_request *request = &controls->request;
     SDL_Keycode code = key->sym;
     // By place, since some layouts need Shift for digits.
-    if (key->scancode >= SDL_SCANCODE_1 && key->scancode <= SDL_SCANCODE_4) {
+    if (key->scancode >= SDL_SCANCODE_1 && key->scancode <= SDL_SCANCODE_5) {
         request->mode = (view_mode)(key->scancode - SDL_SCANCODE_1);
         return true;
     }
@@ -229,6 +254,8 @@ static void handle_button(view_controls *controls, const SDL_MouseButtonEvent *e
 {
     view_request *request = &controls->request;
     bool down = event->state == SDL_PRESSED;
+    if (down && event->button == SDL_BUTTON_RIGHT && view_is_plot(shown->mode))
+        probe(controls, shown);
     if (event->button != SDL_BUTTON_LEFT || (down ? shown->mode != VIEW_SHADER : !request->button_down))
         return;
     point_at(controls, event->x, event->y);
@@ -251,6 +278,8 @@ void view_controls_handle(view_controls *controls, const SDL_Event *event, const
         memcpy(controls->pointer, (int[]){motion->x, motion->y}, sizeof controls->pointer);
         if (controls->request.button_down)
             point_at(controls, motion->x, motion->y);
+        else if (motion->state & SDL_BUTTON_RMASK && view_is_plot(shown->mode))
+            probe(controls, shown);
         else if (motion->state)
             drag(controls, shown, motion->xrel, motion->yrel,
                  controls->shifted || motion->state != SDL_BUTTON_LMASK);

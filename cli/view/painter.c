@@ -14,9 +14,6 @@ static const double draft_seconds = 0.022;
 
 struct view_painter {
     pthread_t thread;
-    void (*wake)(void *user);
-    void *user;
-
     view_scene scene;
     view_picture drawn;
     int roughness[VIEW_DEFAULT]; // of each mode's drafts
@@ -24,7 +21,7 @@ struct view_painter {
     pthread_mutex_t lock; // for the rest
     pthread_cond_t asked;
     view_request request;
-    bool has_request, refining, stopping;
+    bool has_request, refining, resting, stopping;
     view_picture ready;
     bool has_picture;
     view_status status;
@@ -45,7 +42,6 @@ static void publish(view_painter *painter, bool drawn)
     painter->has_picture |= drawn;
     painter->status = painter->scene.status;
     pthread_mutex_unlock(&painter->lock);
-    painter->wake(painter->user);
 }
 
 // These two return the roughness of the picture that they made, or 0 if there is no more to do.
@@ -94,10 +90,11 @@ static void *paint(void *user)
     for (int shown = 0;;) {
         pthread_mutex_lock(&painter->lock);
         painter->refining = false;
+        painter->resting = shown == 0;
         await_request(painter, shown > 0);
         const view_request request = painter->request;
         bool stopping = painter->stopping, refining = painter->refining = !painter->has_request;
-        painter->has_request = false;
+        painter->has_request = painter->resting = false;
         zs_context_set_cancelled(painter->scene.cli->context, stopping);
         pthread_mutex_unlock(&painter->lock);
         if (stopping)
@@ -107,14 +104,12 @@ static void *paint(void *user)
     }
 }
 
-zs_status view_painter_start(cli_state *cli, void (*wake)(void *user), void *user, view_painter **painter)
+zs_status view_painter_start(cli_state *cli, view_painter **painter)
 {
     view_painter *made = malloc(sizeof *made);
     if (!made)
         return cli_fail_memory(cli);
-    *made = (view_painter){.wake = wake,
-                           .user = user,
-                           .scene.cli = cli,
+    *made = (view_painter){.scene.cli = cli,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .asked = PTHREAD_COND_INITIALIZER,
                            .status.mode = VIEW_DEFAULT};
@@ -162,6 +157,7 @@ bool view_painter_take(view_painter *painter, view_picture *picture, view_status
         swap(picture, &painter->ready);
     painter->has_picture = false;
     *status = painter->status;
+    status->busy = painter->has_request || !painter->resting;
     pthread_mutex_unlock(&painter->lock);
     return fresh;
 }

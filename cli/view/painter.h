@@ -7,9 +7,8 @@
 
 typedef struct view_painter view_painter;
 
-// The painter has `cli`, whose context exists, until it stops. It calls `wake` when there is something to
-// take.
-zs_status view_painter_start(cli_state *cli, void (*wake)(void *user), void *user, view_painter **painter);
+// The painter has `cli`, whose context exists, until it stops.
+zs_status view_painter_start(cli_state *cli, view_painter **painter);
 void view_painter_stop(view_painter *painter);
 
 // Replaces any request that is still waiting.

@@ -170,6 +170,7 @@ static zs_status draw_lit(const view_scene *scene, view_picture *picture)
         lit.options.samples = 1;
     CLI_TRY(cli_framing_draw(scene->cli, &scene->framing, 0, &lit));
     picture->camera = lit.report.camera;
+    picture->enclosed = lit.report.extent.enclosed;
     return ZS_OK;
 }
 
@@ -178,7 +179,11 @@ static zs_status draw_plot(const view_scene *scene, double shrink, view_picture 
     zs_plot_options options = zs_plot_defaults();
     options.width = picture->width;
     options.height = picture->height;
-    options.mode = picture->mode == VIEW_REGIONS ? ZS_PLOT_REGIONS : ZS_PLOT_VALUE;
+    options.mode = picture->mode == VIEW_REGIONS ? ZS_PLOT_REGIONS
+                   : picture->mode == VIEW_ERROR ? ZS_PLOT_ERROR
+                                                 : ZS_PLOT_VALUE;
+    memcpy(options.probes[0], scene->request.probe, sizeof options.probes[0]);
+    options.probe_count = scene->request.has_probe;
     options.plane = scene->request.plane;
     memcpy(options.window, scene->request.window, sizeof options.window);
     options.widen = true;
@@ -200,7 +205,7 @@ static zs_status draw(view_scene *scene, int roughness, view_picture *picture)
     if (mode == VIEW_SHADER && (roughness == 1 || zs_shader_has_feedback(scene->cli->shader)))
         roughness = 0;
     double shrink = exp2(fmax(roughness - 1, 0) / 4);
-    bool is_plot = mode == VIEW_SLICE || mode == VIEW_REGIONS; // which keeps its text sharp
+    bool is_plot = view_is_plot(mode); // which keeps its text sharp
     picture->width = is_plot ? request->width : (int)ceil(request->width / shrink);
     picture->height = is_plot ? request->height : (int)ceil(request->height / shrink);
     picture->mode = mode;

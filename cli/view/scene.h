@@ -2,7 +2,7 @@
 #ifndef ZS_CLI_VIEW_SCENE_H
 #define ZS_CLI_VIEW_SCENE_H
 
-#include "../render.h"
+#include "render.h"
 #include "view.h"
 
 // How rough a picture is: 0 is the best, 1 has a sample for each pixel, and each 2 more halve their number.

@@ -34,11 +34,6 @@ void view_screen_close(view_screen *screen)
     screen->sdl.Quit();
 }
 
-void view_screen_wake(void *screen)
-{
-    ((view_screen *)screen)->sdl.PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
-}
-
 static void drop(const view_screen *screen, SDL_Texture **texture)
 {
     if (*texture)

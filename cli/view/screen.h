@@ -20,9 +20,6 @@ typedef struct view_screen {
 zs_status view_screen_open(cli_state *cli, view_screen *screen, int width, int height);
 void view_screen_close(view_screen *screen);
 
-// Ends a wait for events. Any thread may call it.
-void view_screen_wake(void *screen);
-
 void view_screen_handle(view_screen *screen, const SDL_Event *event);
 
 void view_screen_set_picture(view_screen *screen, const view_picture *picture);

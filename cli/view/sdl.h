@@ -2,18 +2,19 @@
 #ifndef ZS_CLI_VIEW_SDL_H
 #define ZS_CLI_VIEW_SDL_H
 
-#include "../cli.h"
+#include "cli.h"
 
 #include <SDL.h>
 
 #define VIEW_SDL_FUNCTIONS(X)                                                                                \
     X(CreateRenderer)                                                                                        \
     X(CreateTexture)                                                                                         \
-    X(CreateWindow) X(DestroyRenderer) X(DestroyTexture) X(DestroyWindow) X(GetCurrentVideoDriver)           \
-        X(GetError) X(GetWindowSize) X(Init) X(PushEvent) X(QueryTexture) X(Quit) X(RenderClear)             \
-            X(RenderCopy) X(RenderPresent) X(SetHint) X(SetRenderDrawColor) X(SetTextureAlphaMod)            \
-                X(SetTextureBlendMode) X(SetWindowMaximumSize) X(SetWindowMinimumSize) X(SetWindowTitle)     \
-                    X(UpdateTexture) X(WaitEventTimeout)
+    X(CreateWindow)                                                                                          \
+    X(DestroyRenderer)                                                                                       \
+    X(DestroyTexture) X(DestroyWindow) X(GetCurrentVideoDriver) X(GetError) X(GetWindowSize) X(Init)         \
+        X(QueryTexture) X(Quit) X(RenderClear) X(RenderCopy) X(RenderPresent) X(SetHint)                     \
+            X(SetRenderDrawColor) X(SetTextureAlphaMod) X(SetTextureBlendMode) X(SetWindowMaximumSize)       \
+                X(SetWindowMinimumSize) X(SetWindowTitle) X(UpdateTexture) X(WaitEventTimeout)
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name takes none
 #define VIEW_SDL_MEMBER(name) __typeof__(SDL_##name) *name;

@@ -1,16 +1,16 @@
 // The main thread's loop: events, the clock and saved files make requests, and pictures come back.
-#include "../camera.h"
-#include "../terminal.h"
+#include "camera.h"
 #include "controls.h"
 #include "painter.h"
 #include "screen.h"
+#include "terminal.h"
 #include "watch.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const double poll_seconds = 0.1, title_seconds = 0.25;
+static const double poll_seconds = 0.1, glance_seconds = 0.003, title_seconds = 0.25;
 
 // Pictures that follow one another while the user drags or the time runs.
 typedef struct frame_meter {
@@ -67,7 +67,7 @@ static void take_picture(session *s)
 
 static const char *mode_name(view_mode mode)
 {
-    static const char *const names[] = {"shader", "lit", "slice", "regions", "loading"};
+    static const char *const names[] = {"shader", "lit", "slice", "regions", "error", "loading"};
     return names[mode];
 }
 
@@ -81,7 +81,7 @@ static void write_title(session *s)
     char time[64] = "";
     if (s->status.moves)
         snprintf(time, sizeof time, controls->playing ? ", %.1f s" : ", paused at %.2f s", s->shown_time);
-    bool rough = !s->shown.finished && !is_running(s) && !s->status.fault.message[0];
+    bool rough = s->status.busy && !is_running(s);
     snprintf(s->title, sizeof s->title, "%.200s%s%s - %s%s%s - zeroset (%s)",
              s->cli->file ? basename(s->cli->file) : "", s->cli->file && s->status.entry[0] ? ": " : "",
              s->status.entry, mode_name(s->status.mode), time, rough ? ", refining" : "",
@@ -108,6 +108,9 @@ static void handle_events(session *s)
     view_request *request = &s->controls.request;
     double due =
         s->controls.changed || is_running(s) ? s->meter.last_ask + 1. / VIEW_FRAME_RATE : s->next_poll;
+    // Waking this thread by an event would race with closing the window, in SDL for X11.
+    if (s->status.busy)
+        due = fmin(due, s->clock + glance_seconds);
     SDL_Event event;
     for (int wait = (int)ceil(1000 * fmax(due - view_seconds(), 0));
          s->screen.sdl.WaitEventTimeout(&event, wait); wait = 0) {
@@ -140,7 +143,7 @@ static void step(session *s)
         ask(s);
     take_picture(s);
     // The best picture is worth a short wait, but one that plays has none.
-    if (controls->saving && s->shown.width && (s->shown.finished || is_running(s))) {
+    if (controls->saving && s->shown.width && (!(s->status.busy || controls->changed) || is_running(s))) {
         controls->saving = false;
         save_picture(s);
     }
@@ -164,7 +167,7 @@ static void report(const session *s)
                  "To render this view: --eye %g,%g,%g --target %g,%g,%g --up %g,%g,%g --fov %g --time %g",
                  eye[0], eye[1], eye[2], target[0], target[1], target[2], up[0], up[1], up[2],
                  shown->camera.fov, shown->time);
-    } else if (shown->mode != VIEW_SHADER) {
+    } else if (view_is_plot(shown->mode)) {
         cli_report_slice(cli, &shown->plane, shown->window);
     }
 }
@@ -197,7 +200,7 @@ zs_status view_run(cli_state *cli, const view_request *request, bool playing)
     if (status == ZS_OK)
         status = view_screen_open(cli, &s.screen, request->width, request->height);
     if (status == ZS_OK) {
-        status = view_painter_start(cli, view_screen_wake, &s.screen, &s.painter);
+        status = view_painter_start(cli, &s.painter);
         while (status == ZS_OK && !s.controls.quitting && !cli_caught_signal())
             step(&s);
         if (status == ZS_OK) {

@@ -3,13 +3,20 @@
 #ifndef ZS_CLI_VIEW_VIEW_H
 #define ZS_CLI_VIEW_VIEW_H
 
-#include "../cli.h"
+#include "cli.h"
 
 #include <time.h>
 
-typedef enum view_mode { VIEW_SHADER, VIEW_LIT, VIEW_SLICE, VIEW_REGIONS, VIEW_DEFAULT } view_mode;
+typedef enum view_mode {
+    VIEW_SHADER,
+    VIEW_LIT,
+    VIEW_SLICE,
+    VIEW_REGIONS,
+    VIEW_ERROR,
+    VIEW_DEFAULT
+} view_mode;
 
-#define VIEW_MODES "shader|lit|slice|regions"
+#define VIEW_MODES "shader|lit|slice|regions|error"
 
 enum { VIEW_KEYS = 256, VIEW_FRAME_RATE = 60 };
 
@@ -20,7 +27,8 @@ typedef struct view_request {
     double time;
     zs_camera camera;
     zs_plane plane;
-    float window[4];
+    float window[4], probe[2];
+    bool has_probe;
 
     float mouse[2], click[2]; // from the bottom left, as shares of the width and the height
     bool button_down;
@@ -37,8 +45,9 @@ typedef struct view_picture {
     double time;
     unsigned framings; // as in its request
 
-    zs_camera camera; // of a lit picture
-    zs_plane plane;   // these three of a plot, as in zs_plot_report
+    zs_camera camera; // these two of a lit picture
+    bool enclosed;
+    zs_plane plane; // these three of a plot, as in zs_plot_report
     float window[4];
     int frame[4];
 } view_picture;
@@ -46,9 +55,15 @@ typedef struct view_picture {
 typedef struct view_status {
     view_mode mode;
     bool moves; // with time
+    bool busy;  // more is to come without another request
     char entry[64];
     zs_error fault; // empty where all is well
 } view_status;
+
+static inline bool view_is_plot(view_mode mode)
+{
+    return mode == VIEW_SLICE || mode == VIEW_REGIONS || mode == VIEW_ERROR;
+}
 
 static inline double view_seconds(void)
 {
