@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # test_pages.sh ZEROSET [PAGE...]: runs the manual.
-# A glsl block that starts with "// NAME.glsl" is saved under that name. In a console block, each
+# A block that starts with its name, as "// NAME.glsl" or "# NAME.sh", is saved. In a console block, each
 # "$ " line is run; it must succeed unless the next asks "echo $?", and print each line shown under it.
 # With PICTURES set to a folder, the PNGs that the commands write are kept there.
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/../..")
 PATH=$(realpath "$(dirname "$1")"):$PATH
 shift
-(($#)) || set -- "$root"/docs/*.md
+(($#)) || set -- "$root"/README.md "$root"/docs/*.md
 mapfile -t pages < <(realpath "$@")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -23,8 +23,8 @@ run_page() {
         if [[ $line == '```'* ]]; then
             ((status == 0)) || fail "exit status $status"
             kind=${line#'```'} file=''
-        elif [[ $kind == glsl && ! $file && $line =~ ^//\ ([a-z0-9-]+\.glsl)$ ]]; then
-            file=${BASH_REMATCH[1]}
+        elif [[ $kind && ! $file && $line =~ ^(//|#)\ ([a-z0-9-]+\.(glsl|c|sh))$ ]]; then
+            file=${BASH_REMATCH[2]}
             echo "$line" >"$file"
         elif [[ $file ]]; then
             printf '%s\n' "$line" >>"$file"
@@ -52,7 +52,7 @@ for page in "${pages[@]}"; do
         continue
     fi
     cd "$(mktemp -d -p "$scratch")"
-    cp "$root"/examples/*.glsl .
+    cp -r "$root"/examples/* .
     run_page
     [[ ! ${PICTURES:-} ]] || find . -maxdepth 1 -name '*.png' -exec cp {} "$PICTURES" \;
 done
