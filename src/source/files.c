@@ -55,6 +55,16 @@ zs_status zs_files_allow(zs_files *files, const char *name, const char *const *p
     return ZS_OK;
 }
 
+// Blanks the lines that fence code in Markdown, which come along when it is pasted from a chat.
+static void remove_fences(char *text)
+{
+    for (char *at = strstr(text, "```"); at; at = strstr(at + 1, "```")) {
+        size_t length = 3 + strspn(at + 3, "abcdefghijklmnopqrstuvwxyzGLS+ ");
+        if ((at == text || at[-1] == '\n') && (at[length] == '\n' || !at[length]))
+            memset(at, ' ', length);
+    }
+}
+
 // Returns the number of lines.
 static uint32_t normalize(const char *text, size_t size, char *to)
 {
@@ -89,6 +99,7 @@ static zs_status add(zs_files *files, zs_file model, size_t size, const zs_file 
     made->text = (char *)(made + 1);
     made->first_line = last ? last->first_line + last->line_count : 1;
     made->line_count = normalize(text, size, (char *)(made + 1));
+    remove_fences((char *)(made + 1));
     files->size += size;
     *file = made;
     return ZS_OK;

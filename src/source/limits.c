@@ -49,6 +49,22 @@ static void nest(nesting *n, const zs_token *token, const zs_token *before, size
         n->branches = 0;
 }
 
+static void refuse_stray(zs_unit *unit, const zs_token *token)
+{
+    const char *text = token->word->text;
+    uint8_t byte = (uint8_t)*text;
+    // Only a whole character of UTF-8 is shown as it is.
+    size_t length = byte >= 0xf0 ? 4 : byte >= 0xe0 ? 3 : 2;
+    if (byte > 0xc2 && byte < 0xf5 && strlen(text) == length)
+        zs_unit_refuse(unit, token->line, "%s is not plain ASCII, and stands outside a comment", text);
+    else if (byte < ' ' || byte > '~')
+        zs_unit_refuse(unit, token->line, "the byte %#x is not plain text, and stands outside a comment",
+                       byte);
+    else
+        zs_unit_refuse(unit, token->line, "stray %s%s", text,
+                       byte == '"' ? "; GLSL has no strings, and JSON no comments" : "");
+}
+
 static void check_tokens(zs_unit *unit, const zs_tokens *tokens)
 {
     nesting n = {.open[0].separates = true};
@@ -57,11 +73,8 @@ static void check_tokens(zs_unit *unit, const zs_tokens *tokens)
         const zs_token *token = &tokens->items[i];
         nest(&n, token, i ? token - 1 : token + tokens->count, i);
         size += strlen(token->word->text);
-        uint8_t byte = (uint8_t)token->word->text[0];
-        if (token->kind == ZS_TOKEN_STRAY && (byte < ' ' || byte > '~'))
-            zs_unit_refuse(unit, token->line, "a character that is not plain ASCII stands outside a comment");
-        else if (token->kind >= ZS_TOKEN_QUOTED || byte == '#')
-            zs_unit_refuse(unit, token->line, "stray %s", token->word->text);
+        if (token->kind >= ZS_TOKEN_QUOTED || token->word->text[0] == '#')
+            refuse_stray(unit, token);
         else if (size > ZS_MAX_SOURCE_SIZE)
             zs_unit_refuse(unit, token->line, "with its macros and includes, the source grows past %u MB",
                            ZS_MAX_SOURCE_SIZE >> 20);

@@ -13,6 +13,7 @@ static void pasted_and_foreign_text_is_read(void **state)
     (void)state;
     static const char *const texts[] = {
         "\xef\xbb\xbf" MAP,
+        "```glsl\r\n" MAP "```",
         "// old\rfloat map(vec3 p)\r{ return p.y; }",
         "#define Y \\\r\n p.y\r\nfloat map(vec3 p) { return Y; }",
         "// \xb1\xed\x95\x5c\n" MAP, // the comment's last byte is that of a backslash
@@ -123,7 +124,8 @@ static void faults_name_their_line(void **state)
         {"float buffer;\nfloat buffer;", "scene.glsl:2: 'buffer' : redefinition"},
         {"#define BAD(x) \\\n lenght(x)\nfloat map(vec3 p) {\nreturn BAD(p); }", "scene.glsl:4: 'lenght'"},
         {"float map(vec3 p) {\nreturn p.x;\n", "scene.glsl:2: syntax error"},
-        {"\nfloat a = 1.\xef\xbc\x9b", "scene.glsl:2: a character that is not plain ASCII"},
+        {"\nfloat a = 1.\xef\xbc\x9b", "scene.glsl:2: \xef\xbc\x9b is not plain ASCII"},
+        {"\n\x1b[0m", "scene.glsl:2: the byte 0x1b is not plain text"},
         {"\n/* open", "scene.glsl:2: this comment has no end"},
         {"\n#ifdef A\n", "scene.glsl:2: this #if has no #endif"},
         {"\n#else", "scene.glsl:2: #else has no #if"},
