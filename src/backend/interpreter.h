@@ -13,7 +13,7 @@
 
 // What zs_prune_mark() found, for each of some boxes alone.
 typedef struct zs_marks {
-    const zs_choice *choices;
+    const zs_decision *choices;
     const uint64_t *needed;
     uint64_t boxes;
 } zs_marks;
@@ -28,8 +28,8 @@ typedef struct zs_interpreter {
                        float *output);
 
     // Fills in all of the verdict but its program and trace, and `choices` unless nothing is kept.
-    void (*bound)(const zs_tape *tape, void *scratch, const zs_boxes *boxes, zs_keep keep, zs_choice *choices,
-                  zs_verdict *verdict);
+    void (*bound)(const zs_tape *tape, void *scratch, const zs_boxes *boxes, zs_keep keep,
+                  zs_decision *choices, zs_verdict *verdict);
 
     bool (*is_tame)(const float *values, size_t count);
 

@@ -12,7 +12,7 @@ static zs_trace *take_trace(zs_worker *worker, size_t nodes)
     if (!worker->spare_traces)
         worker->spare_traces = calloc(1, sizeof(zs_trace));
     zs_trace *trace = worker->spare_traces;
-    if (!trace || !zs_scratch_reserve(&trace->buffer, nodes * (sizeof(zs_choice) + sizeof(uint64_t))))
+    if (!trace || !zs_scratch_reserve(&trace->buffer, nodes * (sizeof(zs_decision) + sizeof(uint64_t))))
         return NULL;
     worker->spare_traces = trace->next;
     trace->choices = trace->buffer.bytes;

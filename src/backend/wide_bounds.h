@@ -71,9 +71,9 @@ INLINE value is_chosen(GRAPH, zs_op op, bool finite, bool sign_only, range own, 
     return op == (second ? ZS_OP_SUB : ZS_OP_SQUARE_ADD) ? NEVER : rests_at(graph, other, 0);
 }
 
-INLINE zs_choice choose(GRAPH, zs_op op, bool finite, unsigned freedoms, bounded first, bounded second)
+INLINE zs_decision choose(GRAPH, zs_op op, bool finite, unsigned freedoms, bounded first, bounded second)
 {
-    zs_choice choice = {0};
+    zs_decision choice = {0};
     for (size_t i = 0; i < VECTORS && (!zs_op_has_identity(op) || freedoms & ZS_FREE_ZERO_SIGN); i++) {
         range a = read_range(first, i, finite), b = read_range(second, i, finite);
         choice.first |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, a, b, false))
@@ -158,8 +158,8 @@ static void give_verdict(GRAPH, bounded result, bool nan_free, zs_verdict *verdi
     }
 }
 
-static void bound(const zs_tape *tape, void *scratch, const zs_boxes *boxes, zs_keep keep, zs_choice *choices,
-                  zs_verdict *verdict)
+static void bound(const zs_tape *tape, void *scratch, const zs_boxes *boxes, zs_keep keep,
+                  zs_decision *choices, zs_verdict *verdict)
 {
     const zs_function *function = tape->function;
     const zs_node *nodes = function->nodes;

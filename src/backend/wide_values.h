@@ -107,7 +107,7 @@ INLINE operand skip(operand from, size_t vectors)
     }
 
 // Copies a node's chosen operands, and returns the boxes in which it is still to be computed.
-INLINE uint64_t follow_choices(machine m, const zs_node *node, zs_choice choice, uint64_t boxes, value *out)
+INLINE uint64_t follow_choices(machine m, const zs_node *node, zs_decision choice, uint64_t boxes, value *out)
 {
     const int first = node->op == ZS_OP_SELECT;
     const operand choices[] = {fetch(&m, node->arg[first]), fetch(&m, node->arg[first + 1])};

@@ -40,7 +40,7 @@ struct zs_worker {
 typedef struct zs_trace {
     struct zs_trace *next;
     zs_scratch buffer;
-    zs_choice *choices;
+    zs_decision *choices;
     uint64_t *needed;
     bool marked;
     uint64_t marked_together;

@@ -70,6 +70,13 @@ static zs_ref fold_sign(zs_graph *graph, zs_op op, zs_ref a)
         return operand(graph, a, 0);
     if ((op == ZS_OP_ABS || op == ZS_OP_SQUARE) && (is(graph, a, ZS_OP_NEG) || is(graph, a, ZS_OP_ABS)))
         return zs_graph_op(graph, op, operand(graph, a, 0), 0, 0);
+    if (op == ZS_OP_NEG && graph->simplify && is(graph, a, ZS_OP_SUB))
+        return ZS_OP2(graph, SUB, operand(graph, a, 1), operand(graph, a, 0));
+    if (op == ZS_OP_NEG && graph->simplify && is(graph, a, ZS_OP_ADD) &&
+        is(graph, operand(graph, a, 1), ZS_OP_CONST)) {
+        zs_ref opposite = ZS_OP1(graph, NEG, operand(graph, a, 1));
+        return ZS_OP2(graph, SUB, opposite, operand(graph, a, 0));
+    }
     if ((op == ZS_OP_AS_INT && is(graph, a, ZS_OP_AS_FLOAT)) ||
         (op == ZS_OP_AS_FLOAT && is(graph, a, ZS_OP_AS_INT)))
         return operand(graph, a, 0);

@@ -10,11 +10,11 @@ static bool is_decided(uint64_t taken, uint64_t boxes)
 }
 
 // A loop stays or goes as a whole.
-static void mark_loop(const zs_function *function, zs_ref repeat, zs_choice *choices, uint64_t *needed)
+static void mark_loop(const zs_function *function, zs_ref repeat, zs_decision *choices, uint64_t *needed)
 {
     for (zs_ref ref = function->nodes[repeat].arg[1]; ref < repeat; ref++) {
         needed[ref] |= needed[repeat];
-        choices[ref] = (zs_choice){0};
+        choices[ref] = (zs_decision){0};
     }
 }
 
@@ -38,7 +38,7 @@ static inline void add_to_tally(tally *t, uint64_t word, uint32_t sums[64])
         empty_tally(t, sums);
 }
 
-ZS_VECTORIZED static void mark(const zs_function *function, zs_choice *choices, uint64_t together,
+ZS_VECTORIZED static void mark(const zs_function *function, zs_decision *choices, uint64_t together,
                                uint64_t *needed, uint32_t *sizes)
 {
     tally kept = {0};
@@ -46,10 +46,10 @@ ZS_VECTORIZED static void mark(const zs_function *function, zs_choice *choices, 
         const zs_node *node = &function->nodes[ref];
         uint64_t boxes = needed[ref];
         if (node->flags & ZS_NODE_CHOOSES) {
-            zs_choice choice = choices[ref];
+            zs_decision choice = choices[ref];
             if (together)
-                choice = (zs_choice){is_decided(choice.first, boxes & together) ? UINT64_MAX : 0,
-                                     is_decided(choice.second, boxes & together) ? UINT64_MAX : 0};
+                choice = (zs_decision){is_decided(choice.first, boxes & together) ? UINT64_MAX : 0,
+                                       is_decided(choice.second, boxes & together) ? UINT64_MAX : 0};
             choice.second &= ~choice.first;
             int first = node->op == ZS_OP_SELECT;
             needed[node->arg[first]] |= boxes & ~choice.second;
@@ -67,8 +67,8 @@ ZS_VECTORIZED static void mark(const zs_function *function, zs_choice *choices, 
     empty_tally(&kept, sizes);
 }
 
-void zs_prune_mark(const zs_function *function, zs_choice *choices, uint64_t boxes_together, uint64_t *needed,
-                   uint32_t sizes[64])
+void zs_prune_mark(const zs_function *function, zs_decision *choices, uint64_t boxes_together,
+                   uint64_t *needed, uint32_t sizes[64])
 {
     memset(needed, 0, function->count * sizeof *needed);
     memset(sizes, 0, 64 * sizeof *sizes);
@@ -78,7 +78,7 @@ void zs_prune_mark(const zs_function *function, zs_choice *choices, uint64_t box
 }
 
 // No branch here depends on a node: each tape is new to the processor, which would guess half of them wrong.
-void zs_prune_extract(const zs_function *function, const zs_choice *choices, const uint64_t *needed,
+void zs_prune_extract(const zs_function *function, const zs_decision *choices, const uint64_t *needed,
                       uint64_t boxes, uint32_t *scratch, zs_function *pruned)
 {
     const zs_function from = *function;

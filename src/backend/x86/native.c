@@ -21,13 +21,16 @@
 #define REGISTER(name) zs_x86_register(name)
 #define IMMEDIATE(number) ((zs_place){ZS_PLACE_IMMEDIATE, number})
 #define MASK ((zs_place){ZS_PLACE_MASK, 0})
+#define ONES ((zs_place){ZS_PLACE_ONES, 0})
 #define NOWHERE ((zs_place){ZS_PLACE_NONE, 0})
 
 // These follow the function's own constants.
-enum { SIGN_BIT, ALL_BUT_SIGN, ALL_BITS, SHIFT_BITS, EXTRA_CONSTANTS };
-static const uint32_t extra_constants[EXTRA_CONSTANTS] = {0x80000000u, 0x7fffffffu, UINT32_MAX, 31};
+enum { SIGN_BIT, ALL_BUT_SIGN, ALL_BITS, SHIFT_BITS, ONE, EXTRA_CONSTANTS };
+static const uint32_t extra_constants[EXTRA_CONSTANTS] = {0x80000000u, 0x7fffffffu, UINT32_MAX, 31,
+                                                          0x3f800000u};
 
 enum { ROUND_EVEN = 8, ROUND_DOWN = 9, ROUND_TO_ZERO = 11 }; // with the inexact exception suppressed
+enum { MAX_DECODED_NODES = 1500 };                           // that the cache of decoded instructions holds
 enum { EQUAL = 0, LESS = 1, LESS_OR_EQUAL = 2 };
 
 typedef struct generator {
@@ -36,6 +39,7 @@ typedef struct generator {
     const zs_function *function;
     size_t *loop_starts;
     zs_ref ref;
+    bool multipliers_add;
 } generator;
 
 static zs_ref argument(const generator *g, int which)
@@ -149,6 +153,35 @@ static zs_place fused(generator *g, const int operands[3])
                                          : X86(VFMADD213PS);
     ZS_X86_EMIT(&g->registers, form, places[0], places[1], places[2]);
     return places[0];
+}
+
+// On AMD's AVX-512 cores, sums share two pipes with minima and maxima, while two others only multiply. Those
+// can take a sum as x * 1 + y, with the same bits. It takes longer and may need a copy, so it pays only in
+// code that crowds the first pipes and that the decoder does not hold back. Intel's cores do not mind.
+static bool crowds_adders(const zs_function *function)
+{
+    uint32_t extremes = 0;
+    for (const zs_node *node = function->nodes; node < function->nodes + function->count; node++)
+        extremes += node->op == ZS_OP_LESSER || node->op == ZS_OP_GREATER;
+    return function->count <= MAX_DECODED_NODES && 3 * extremes > function->count - function->constant_count;
+}
+
+static zs_place sum(generator *g, bool subtracts)
+{
+    if (!g->multipliers_add)
+        return subtracts ? binary(g, X86(VSUBPS), 0) : commutative(g, X86(VADDPS));
+
+    const bool first_in_memory = find(g, 0).kind != ZS_PLACE_REGISTER;
+    (void)find(g, 1);
+    const int target = !zs_registers_ends_at(&g->registers, g->ref, 0) &&
+                       (first_in_memory || zs_registers_ends_at(&g->registers, g->ref, 1));
+    const zs_place other = find(g, 1 - target), result = own(g, target);
+    ZS_X86_EMIT(&g->registers,
+                !subtracts ? X86(VFMADD213PS)
+                : target   ? X86(VFNMADD213PS)
+                           : X86(VFMSUB213PS),
+                result, ONES, other);
+    return result;
 }
 
 static zs_place selection(generator *g)
@@ -289,8 +322,8 @@ static zs_place generate_node(generator *g)
     case ZS_OP_FLOOR: return rounded(g, ROUND_DOWN);
     case ZS_OP_ROUND: return rounded(g, ROUND_EVEN);
     case ZS_OP_TRUNC: return rounded(g, ROUND_TO_ZERO);
-    case ZS_OP_ADD: return commutative(g, X86(VADDPS));
-    case ZS_OP_SUB: return binary(g, X86(VSUBPS), 0);
+    case ZS_OP_ADD: return sum(g, false);
+    case ZS_OP_SUB: return sum(g, true);
     case ZS_OP_MUL: return commutative(g, X86(VMULPS));
     case ZS_OP_DIV: return binary(g, X86(VDIVPS), 0);
     case ZS_OP_FMA: return fused(g, (const int[]){0, 1, 2});
@@ -340,6 +373,8 @@ static void generate(generator *g, const void *constants, size_t step)
     zs_assembler *assembler = &g->assembler;
     SCALAR(assembler, MOV, REGISTER(ZS_X86_CONSTANTS), zs_x86_immediate((int64_t)(uintptr_t)constants));
     SCALAR(assembler, XOR, REGISTER(POINT), REGISTER(POINT));
+    if (g->multipliers_add)
+        zs_registers_move(&g->registers, ONES, extra_constant(g, ONE));
     size_t start = assembler->bytes.count;
     for (g->ref = g->function->constant_count; g->ref < g->function->count; g->ref++)
         zs_registers_finish(&g->registers, g->ref, generate_node(g));
@@ -387,7 +422,9 @@ static bool install(zs_code *code, const zs_assembler *assembler)
 
 static zs_code *compile_tape(const zs_tape *tape, bool avx512)
 {
-    generator g = {.assembler.avx512 = avx512, .function = tape->function};
+    generator g = {.assembler.avx512 = avx512,
+                   .function = tape->function,
+                   .multipliers_add = avx512 && crowds_adders(tape->function)};
     // AVX2 has registers for two ways only in the smallest functions, and tests one way's loop condition.
     int ways = avx512 || (tape->slot_count <= 10 && !tape->function->has_loops) ? 2 : 1;
     const void *constants = NULL;

@@ -1,6 +1,7 @@
 #include "backend/x86/registers.h"
 
 #define NO_USE UINT32_MAX
+#define ONES_REGISTER 31
 
 bool zs_registers_init(zs_registers *registers, zs_assembler *assembler, const zs_tape *tape, int ways)
 {
@@ -10,7 +11,7 @@ bool zs_registers_init(zs_registers *registers, zs_assembler *assembler, const z
                                 .tape = tape,
                                 .values = values,
                                 .ways = ways,
-                                .count = (assembler->avx512 ? 32 : 16) / ways};
+                                .count = (assembler->avx512 ? ONES_REGISTER : 16) / ways};
     if (!values)
         return false;
     for (zs_ref ref = 0; ref < function->count; ref++)
@@ -40,6 +41,7 @@ zs_x86_operand zs_registers_operand(const zs_registers *registers, zs_place plac
                              bytes);
     case ZS_PLACE_CONSTANT:
         return zs_x86_memory(ZS_X86_CONSTANTS, place.number * constant_bytes, constant_bytes);
+    case ZS_PLACE_ONES: return zs_x86_vector(registers->assembler, ONES_REGISTER);
     case ZS_PLACE_MASK: return zs_x86_register((ZydisRegister)(ZYDIS_REGISTER_K1 + way));
     case ZS_PLACE_IMMEDIATE:
     case ZS_PLACE_NONE: break;

@@ -19,6 +19,7 @@ typedef struct zs_place {
         ZS_PLACE_REGISTER,
         ZS_PLACE_SLOT,
         ZS_PLACE_CONSTANT,
+        ZS_PLACE_ONES, // a register that AVX-512 code keeps full of 1.0
         ZS_PLACE_MASK,
         ZS_PLACE_IMMEDIATE
     } kind;
