@@ -11,10 +11,26 @@
     X(CreateTexture)                                                                                         \
     X(CreateWindow)                                                                                          \
     X(DestroyRenderer)                                                                                       \
-    X(DestroyTexture) X(DestroyWindow) X(GetCurrentVideoDriver) X(GetError) X(GetWindowSize) X(Init)         \
-        X(QueryTexture) X(Quit) X(RenderClear) X(RenderCopy) X(RenderPresent) X(SetHint)                     \
-            X(SetRenderDrawColor) X(SetTextureAlphaMod) X(SetTextureBlendMode) X(SetWindowMaximumSize)       \
-                X(SetWindowMinimumSize) X(SetWindowTitle) X(UpdateTexture) X(WaitEventTimeout)
+    X(DestroyTexture)                                                                                        \
+    X(DestroyWindow)                                                                                         \
+    X(GetCurrentVideoDriver)                                                                                 \
+    X(GetError)                                                                                              \
+    X(GetWindowSize)                                                                                         \
+    X(Init)                                                                                                  \
+    X(PollEvent)                                                                                             \
+    X(QueryTexture)                                                                                          \
+    X(Quit)                                                                                                  \
+    X(RenderClear)                                                                                           \
+    X(RenderCopy)                                                                                            \
+    X(RenderPresent)                                                                                         \
+    X(SetHint)                                                                                               \
+    X(SetRenderDrawColor)                                                                                    \
+    X(SetTextureAlphaMod)                                                                                    \
+    X(SetTextureBlendMode)                                                                                   \
+    X(SetWindowMaximumSize)                                                                                  \
+    X(SetWindowMinimumSize)                                                                                  \
+    X(SetWindowTitle)                                                                                        \
+    X(UpdateTexture)
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name takes none
 #define VIEW_SDL_MEMBER(name) __typeof__(SDL_##name) *name;

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double poll_seconds = 0.1, glance_seconds = 0.003, title_seconds = 0.25;
+static const double poll_seconds = 0.1, busy_glance_seconds = 0.003, idle_glance_seconds = 0.015,
+                    title_seconds = 0.25;
 
 // Pictures that follow one another while the user drags or the time runs.
 typedef struct frame_meter {
@@ -103,17 +104,20 @@ static void save_picture(const session *s)
              status == ZS_OK ? s->cli->output_path : error.message);
 }
 
+// SDL's own wait wakes itself over a second connection to X, which can arrive after the window has closed and
+// so ends the process.
+static void rest(const session *s)
+{
+    double due = s->clock + (s->status.busy ? busy_glance_seconds : idle_glance_seconds);
+    if (s->controls.changed || is_running(s))
+        due = fmin(due, s->meter.last_ask + 1. / VIEW_FRAME_RATE);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmax(due - view_seconds(), 0))}, NULL);
+}
+
 static void handle_events(session *s)
 {
     view_request *request = &s->controls.request;
-    double due =
-        s->controls.changed || is_running(s) ? s->meter.last_ask + 1. / VIEW_FRAME_RATE : s->next_poll;
-    // Waking this thread by an event would race with closing the window, in SDL for X11.
-    if (s->status.busy)
-        due = fmin(due, s->clock + glance_seconds);
-    SDL_Event event;
-    for (int wait = (int)ceil(1000 * fmax(due - view_seconds(), 0));
-         s->screen.sdl.WaitEventTimeout(&event, wait); wait = 0) {
+    for (SDL_Event event; s->screen.sdl.PollEvent(&event);) {
         view_screen_handle(&s->screen, &event);
         view_controls_handle(&s->controls, &event, &s->shown);
     }
@@ -126,6 +130,7 @@ static void step(session *s)
 {
     view_controls *controls = &s->controls;
     bool was_running = is_running(s);
+    rest(s);
     handle_events(s);
     double now = view_seconds();
     if (was_running && is_running(s)) {
