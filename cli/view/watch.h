@@ -11,8 +11,8 @@ typedef struct view_watch {
     struct watched_file *first;
 } view_watch;
 
-// Call it before the file is read. It passes over NULL, and all but plain files.
-void view_watch_add(void *watch, const char *path);
+// `user` is the watch. Call it before the file is read. It passes over NULL, and all but plain files.
+void view_watch_add(void *user, const char *path);
 
 // Whether any file has changed since the last call.
 bool view_watch_poll(view_watch *watch);

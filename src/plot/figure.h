@@ -94,7 +94,7 @@ zs_color zs_figure_region_color(const zs_figure *figure, uint32_t number);
 
 // names.c: the variable that a line assigns, or the function that it returns from; empty if that is not
 // plain.
-void zs_name_result(zs_location line, char name[ZS_PLOT_NAME_SIZE]);
+void zs_name_result(zs_location at, char name[ZS_PLOT_NAME_SIZE]);
 
 // shade.c: picks the contours and the colour scale, and fills the frame.
 zs_status zs_figure_shade(zs_figure *figure, zs_error *error);
