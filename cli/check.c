@@ -69,7 +69,7 @@ static void report_check(cli_state *cli, const zs_check_report *report)
     cli_report(cli, "faulty", json_boolean(report->faulty));
     cli_report(cli, "outside", json_string(zs_grade_name(report->outside.grade)));
     cli_report(cli, "inside", json_string(zs_grade_name(report->inside.grade)));
-    cli_report(cli, "unsigned", json_boolean(report->outside.present && !report->inside.present));
+    cli_report(cli, "unsigned", json_boolean(report->is_unsigned));
     cli_report(
         cli, "worst",
         json_pack("{so so}", "outside", json_worst(&report->outside), "inside", json_worst(&report->inside)));

@@ -141,9 +141,12 @@ static void print_side(FILE *stream, const char *name, const zs_check_side *side
 
 static void print_table(FILE *stream, const zs_check_report *report)
 {
-    bool surface = report->surface_points > 0;
-    print_side(stream, "outside", &report->outside, surface ? "" : " to measure: there is no surface");
-    print_side(stream, "inside", &report->inside, surface ? ": the field is unsigned" : "");
+    const char *absence = report->is_unsigned ? ": the field is unsigned"
+                          : report->outside.present || report->inside.present
+                              ? " within the bounds"
+                              : " to measure: there is no surface";
+    print_side(stream, "outside", &report->outside, absence);
+    print_side(stream, "inside", &report->inside, absence);
     if (report->jump_count > 0)
         print_row(stream, "jumps", BAD, "FOUND", line_of(", up to %.3g", report->jumps[0].size).text);
     else
@@ -199,9 +202,11 @@ static void print_finding(FILE *stream, const cli_finding *finding)
 static void print_scope(FILE *stream, const zs_check_scope *scope)
 {
     fputs("\nSearched", stream);
-    for (int axis = 0; axis < (scope->flat ? 2 : 3); axis++)
-        fprintf(stream, "%s %c %.3g to %.3g", axis ? "," : "", "xyz"[axis], scope -> region.min[axis],
-                scope->region.max[axis]);
+    for (int axis = 0; axis < (scope->flat ? 2 : 3); axis++) {
+        double low = scope->region.min[axis], high = scope->region.max[axis];
+        int digits = 3 + (int)fmin(log10(1 + fabs(low + high) / (high - low)), 6);
+        fprintf(stream, "%s %c %.*g to %.*g", axis ? "," : "", "xyz"[axis], digits, low, digits, high);
+    }
     fprintf(stream,
             " for errors above %.2g:\n%zu points, %zu interval boxes and the boundaries of %zu branches.\n",
             scope->tolerance, scope->points, scope->boxes, scope->branches);

@@ -72,6 +72,7 @@ typedef struct zs_check_undefined {
 typedef struct zs_check_report {
     bool faulty; // an overestimate, a jump, NaN or infinity; a bound is no fault
     zs_check_side outside, inside;
+    bool is_unsigned; // it has a surface in the region, and no inside
 
     float slope, slope_point[3]; // the steepest, jumps aside
     // A march from outside that multiplies the value by this stops short of the surface at every point

@@ -22,8 +22,7 @@ static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error 
     zs_search *search = &inquiry->search;
     zs_check_report *report = inquiry->report;
     zs_extent sampled = *extent;
-    if (zs_extent_is_open(extent, search->scope.flat))
-        sampled.bounds = search->scope.region;
+    sampled.bounds = zs_extent_is_open(extent, search->scope.flat) ? search->scope.region : search->bounds;
     zs_surface_options sampling = zs_surface_defaults(inquiry->field, &sampled);
     sampling.precision = search->precision;
     sampling.resolution = (int)ceil(sampling.resolution * cbrt(fmin(search->effort, 8)));
@@ -42,6 +41,7 @@ static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error 
     ZS_TRY(zs_find_jumps(inquiry, error));
     ZS_TRY(zs_grade_sides(inquiry, error));
     report->scope = search->scope;
+    report->is_unsigned = report->surface_points > 0 && report->outside.present && !report->inside.present;
     report->faulty = report->outside.grade == ZS_GRADE_OVERESTIMATES ||
                      report->inside.grade == ZS_GRADE_OVERESTIMATES || report->jump_count > 0 ||
                      report->nan.found || report->infinity.found;

@@ -7,7 +7,13 @@
 
 enum { PATH_STEPS = 128 };
 
-typedef enum measure { EXCESS, SHORTFALL, RATIO, MEASURES } measure;
+typedef enum measure {
+    EXCESS,
+    SHORTFALL, // whatever surface may lie beyond the sampled box
+    GAP,       // the shortfall from the surface that was found
+    RATIO,
+    MEASURES,
+} measure;
 
 typedef struct aim {
     const zs_inquiry *inquiry;
@@ -17,7 +23,7 @@ typedef struct aim {
 
 typedef struct tally {
     zs_leaders leaders[MEASURES];
-    bool present;
+    size_t count, gaps; // of points off the surface, and those of them with a gap above the tolerance
 } tally;
 
 static double score_of(const zs_search *search, measure what, const zs_nearest *nearest)
@@ -27,7 +33,8 @@ static double score_of(const zs_search *search, measure what, const zs_nearest *
         return -INFINITY;
     if (what == RATIO)
         return size / (nearest->distance + search->precision);
-    return what == EXCESS ? size - nearest->distance : nearest->at_least - size;
+    return what == EXCESS ? size - nearest->distance
+                          : (what == GAP ? nearest->distance : nearest->at_least) - size;
 }
 
 static zs_status score_distances(zs_search *search, const void *user, zs_spot *spots, size_t count,
@@ -60,8 +67,9 @@ static zs_status survey(zs_inquiry *inquiry, const zs_vec3 *places, size_t count
         status = zs_surface_nearest(inquiry->surface, (const float *)points, count, effort, nearest, error);
     for (size_t i = 0; status == ZS_OK && i < count; i++) {
         tally *side = &sides[nearest[i].value < 0];
-        side->present |=
+        side->count +=
             nearest[i].value != 0 && nearest[i].distance > search->precision && !isnan(nearest[i].value);
+        side->gaps += score_of(search, GAP, &nearest[i]) > search->scope.tolerance;
         for (measure what = 0; what < MEASURES; what++)
             zs_leaders_offer(&side->leaders[what], search, places[i], score_of(search, what, &nearest[i]));
     }
@@ -209,8 +217,11 @@ static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, z
     if (excess.score <= tolerance)
         ZS_TRY(find_worst(inquiry, (aim){inquiry, which, SHORTFALL}, &seen->leaders[SHORTFALL], &shortfall,
                           error));
+    // The gradient of an exact distance leads to the surface however far that is, except from a crease.
+    if (fmax(excess.score, shortfall.score) <= tolerance && seen->gaps > seen->count / 4)
+        ZS_TRY(find_worst(inquiry, (aim){inquiry, which, GAP}, &seen->leaders[GAP], &shortfall, error));
     zs_spot worst = excess.score > shortfall.score ? excess : shortfall;
-    side->present = seen->present && worst.score > -INFINITY;
+    side->present = seen->count > 0 && worst.score > -INFINITY;
     if (!side->present)
         return ZS_OK;
 

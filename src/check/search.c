@@ -40,15 +40,14 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
 {
     zs_check_options chosen = options ? *options : zs_check_defaults();
     ZS_TRY(validate(&chosen, error));
-    zs_box bounds = zs_box_widen(&extent->bounds, flat, 0);
+    // The distance to a single point has no scale of its own.
+    bool is_point =
+        extent->kind != ZS_BOUNDS_GIVEN && extent->level > 0 && zs_box_diagonal(&extent->bounds) < 1e-3;
+    zs_box bounds = zs_box_widen(&extent->bounds, flat, is_point ? 1 : 0);
     double diagonal = zs_box_diagonal(&bounds);
-    zs_box region = bounds;
-    for (int axis = 0; axis < (flat ? 2 : 3) && extent->kind != ZS_BOUNDS_GIVEN; axis++) {
-        float margin =
-            extent->endless[axis] ? 0 : (float)(diagonal / (zs_extent_is_open(extent, flat) ? 5 : 2));
-        region.min[axis] -= margin;
-        region.max[axis] += margin;
-    }
+    double margin =
+        extent->kind == ZS_BOUNDS_GIVEN ? 0 : diagonal / (zs_extent_is_open(extent, flat) ? 8 : 2);
+    zs_box region = zs_box_widen(&bounds, flat, margin);
     // Rounding must never pass for a fault.
     double resolution = zs_box_resolution(&region);
     double tolerance = fmax(chosen.tolerance > 0 ? chosen.tolerance : diagonal * 1e-4, 32 * resolution);

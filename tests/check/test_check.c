@@ -131,6 +131,8 @@ static void unsigned_fields_have_no_inside(void **state)
     report = check("return length(max(abs(p.xy) - 1., 0.));");
     assert_true(!report.faulty && report.outside.grade == EXACT && !report.inside.present &&
                 report.scope.flat);
+    report = check("return length(p) + max(length(p) - .5, 0.);");
+    assert_true(report.outside.grade == OVER && report.is_unsigned);
     report = check("return 1.1 * abs(length(p.xy) - 1.);");
     assert_true(report.outside.grade == OVER && !report.inside.present);
 }
@@ -147,6 +149,19 @@ static void the_worst_error_is_measured(void **state)
     assert_near(report.inside.error, 0.25, 0.003);
     assert_near(report.slope, 1.25, 0.002);
     assert_near(report.step_factor, 0.795, 0.006);
+}
+
+static void bounds_far_from_the_surface_still_show_a_bound(void **state)
+{
+    (void)state;
+    zs_error error;
+    for (int bound = 0; bound < 2; bound++) {
+        zs_field *field = compile_body(bound ? "return .9 * box(p, vec3(1));" : "return box(p, vec3(1));");
+        assert_ok(zs_field_set_bounds(field, &(zs_box){{2, 2, 2}, {3, 3, 3}}, &error));
+        zs_check_report report = check_field(field, NULL);
+        assert_int_equal(report.outside.grade, bound ? BOUND : EXACT);
+        assert_false(report.inside.present || report.is_unsigned);
+    }
 }
 
 static void the_tolerance_decides(void **state)
@@ -327,6 +342,7 @@ int main(void)
         cmocka_unit_test(a_noisy_inside_hides_no_shortfall),
         cmocka_unit_test(unsigned_fields_have_no_inside),
         cmocka_unit_test(the_worst_error_is_measured),
+        cmocka_unit_test(bounds_far_from_the_surface_still_show_a_bound),
         cmocka_unit_test(the_tolerance_decides),
         cmocka_unit_test(an_overestimate_names_its_line),
         cmocka_unit_test(each_jump_names_its_line),
