@@ -17,6 +17,23 @@ zs_cause zs_cause_at(const zs_field *field, uint32_t line)
     return (zs_cause){where.file, where.line, where.text, where.text_length};
 }
 
+// Found bounds may be so much larger than the field's detail that the usual tolerance would pass any value.
+static zs_status fit_tolerance(const zs_field *field, const zs_box *bounds, zs_check_options *options,
+                               zs_error *error)
+{
+    float points[4 * ZS_BATCH][3], values[ZS_COUNT(points)], largest = 0;
+    uint64_t random = 0;
+    for (size_t i = 0; i < ZS_COUNT(points); i++)
+        zs_random_point(&random, bounds, points[i]);
+    ZS_TRY(zs_values_on_cpu(field, (const float *)points, ZS_COUNT(points), values, error));
+    for (size_t i = 0; i < ZS_COUNT(points); i++)
+        largest = fmaxf(largest, fabsf(values[i]));
+    zs_box used = zs_box_widen(bounds, zs_field_is_2d(field), 0);
+    if (largest / 30 < zs_box_diagonal(&used) * ZS_USUAL_TOLERANCE)
+        options->tolerance = largest / 30;
+    return ZS_OK;
+}
+
 static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error *error)
 {
     zs_search *search = &inquiry->search;
@@ -60,9 +77,13 @@ zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_ch
     if (located == ZS_BAD_INPUT)
         extent = zs_extent_of_nothing(field);
 
+    zs_check_options chosen = options ? *options : zs_check_defaults();
+    if (chosen.tolerance == 0 && !field->has_bounds)
+        ZS_TRY(fit_tolerance(field, &extent.bounds, &chosen, error));
+
     zs_inquiry inquiry = {.field = field, .report = report};
     ZS_TRY(zs_search_begin(&inquiry.search, field->context, field->value.program, &extent,
-                           zs_field_is_2d(field), options, error));
+                           zs_field_is_2d(field), &chosen, error));
     zs_status status = inquire(&inquiry, &extent, error);
     free(inquiry.readings);
     zs_surface_destroy(inquiry.surface);

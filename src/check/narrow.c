@@ -2,6 +2,8 @@
 // where the function is continuous, but not across a jump: so halving follows the larger miss.
 #include "check/narrow.h"
 
+#include <float.h>
+
 enum { CHUNK = 256 };
 
 // Witnesses of a jump are under 0.001 apart.
@@ -55,12 +57,12 @@ static zs_status confirm(const job *work, zs_worker *worker, const piece *parts,
                          zs_error *error)
 {
     const zs_search *search = work->search;
-    double clearance =
-        fmax(fmin(search->precision, widest_clearance), zs_box_resolution(&search->scope.region));
     zs_segment clear[CHUNK];
     float values[CHUNK][2];
     for (size_t i = 0; i < count; i++) {
         const zs_segment *probe = &work->probes[parts[i].index];
+        double clearance =
+            fmax(fmin(search->precision, widest_clearance), FLT_EPSILON * zs_vec3_length(parts[i].ends[0]));
         zs_vec3 along = zs_vec3_normalize(zs_vec3_sub(zs_vec3_load(probe->to), zs_vec3_load(probe->from)));
         zs_vec3_store(zs_vec3_move(parts[i].ends[0], along, -clearance), clear[i].from);
         zs_vec3_store(zs_vec3_move(parts[i].ends[1], along, clearance), clear[i].to);
@@ -101,7 +103,7 @@ static zs_status narrow_chunk(void *user, size_t index, int thread, zs_worker *w
         work->crossings[first + i].size = 0;
     }
 
-    double shortest = zs_box_resolution(&search->scope.region) / 16;
+    double shortest = fmin(zs_box_resolution(&search->scope.region), widest_clearance) / 16;
     while (active > 0) {
         float middles[CHUNK][3];
         size_t kept = 0;

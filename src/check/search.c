@@ -50,7 +50,8 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
     zs_box region = zs_box_widen(&bounds, flat, margin);
     // Rounding must never pass for a fault.
     double resolution = zs_box_resolution(&region);
-    double tolerance = fmax(chosen.tolerance > 0 ? chosen.tolerance : diagonal * 1e-4, 32 * resolution);
+    double tolerance =
+        fmax(chosen.tolerance > 0 ? chosen.tolerance : diagonal * ZS_USUAL_TOLERANCE, 32 * resolution);
     *search = (zs_search){
         .context = context,
         .program = program,
@@ -58,7 +59,7 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
         .scope = {.region = region, .flat = flat, .tolerance = (float)tolerance},
         .axes = flat ? 2 : 3,
         .span = zs_box_diagonal(&region),
-        .precision = fmax(fmin(tolerance, diagonal * 1e-4) / 16, 2 * resolution),
+        .precision = fmax(fmin(tolerance, diagonal * ZS_USUAL_TOLERANCE) / 16, 2 * resolution),
         .random = chosen.seed,
     };
     double operations;
@@ -90,7 +91,7 @@ zs_vec3 zs_search_clamp(const zs_search *search, zs_vec3 point)
     const zs_box *region = &search->scope.region;
     for (int axis = 0; axis < 3; axis++) {
         double above = ZS_MAX(point.at[axis], region->min[axis]);
-        point.at[axis] = ZS_MIN(above, region->max[axis]);
+        point.at[axis] = ZS_MIN(above, region->max[axis]) + 0.0;
     }
     return zs_vec3_to_floats(point);
 }

@@ -9,6 +9,8 @@
 
 #include <zeroset/check.h>
 
+#define ZS_USUAL_TOLERANCE 1e-4 // of the bounds' diagonal
+
 // A short segment. `from` is in general position; `to` may lie exactly on an axis or a branch's boundary.
 typedef struct zs_segment {
     float from[3], to[3];

@@ -68,9 +68,10 @@ static zs_check_report check_field(zs_field *field, const zs_check_options *opti
     return report;
 }
 
+// Less than the usual effort is the harder test, and the quicker.
 static zs_check_report check(const char *body)
 {
-    return check_field(compile_body(body), NULL);
+    return check_field(compile_body(body), &(zs_check_options){.effort = 0.2f});
 }
 
 static void sound_fields_pass(void **state)
@@ -173,6 +174,18 @@ static void the_tolerance_decides(void **state)
     zs_check_options loose = zs_check_defaults();
     loose.tolerance = 0.01f;
     assert_false(check_field(compile_body("return 1.001 * (length(p) - 1.);"), &loose).faulty);
+}
+
+static void a_vast_box_hides_no_detail(void **state)
+{
+    (void)state;
+    zs_check_report report =
+        check("return min(max(.25 * (length(mod(p.xy, 1.) - .5) - .3), length(p.xy) - 3e3), .2);");
+    assert_true(report.scope.tolerance < 0.1);
+    assert_int_equal(
+        check("return min(length(p - vec3(0, 9e3, 0)) - 1., length(p) - 2. - 9. * step(1., p.x));")
+            .jump_count,
+        1);
 }
 
 static void an_overestimate_names_its_line(void **state)
@@ -344,6 +357,7 @@ int main(void)
         cmocka_unit_test(the_worst_error_is_measured),
         cmocka_unit_test(bounds_far_from_the_surface_still_show_a_bound),
         cmocka_unit_test(the_tolerance_decides),
+        cmocka_unit_test(a_vast_box_hides_no_detail),
         cmocka_unit_test(an_overestimate_names_its_line),
         cmocka_unit_test(each_jump_names_its_line),
         cmocka_unit_test(wrapping_and_loops_jump_too),

@@ -108,7 +108,8 @@ static void try_slip(const example *e, site where)
                          where.slip->wrong, where.at + strlen(where.slip->right),
                          strchr(e->shape->scene, '\n')) > 0);
     zs_field *field = compile_field(source, e->shape->example);
-    const char *reason = judge_label(e->shape, field), *breach = example_breach(e->shape, field, 1);
+    const char *reason = judge_label(e->shape, field),
+               *breach = example_breach(e->shape, field, example_thorough() ? 1 : 0.1f);
     tally.planted++;
     tally.reported += breach != NULL;
     tally.condemned += reason != NULL;
