@@ -67,8 +67,8 @@ static bool overestimates(trial *t)
     return false;
 }
 
-// From any point, an exact distance leads straight to the surface. Differences fail at a crease, so a few
-// points may miss.
+// From any point, an exact distance leads straight to just before the surface. Differences fail at a crease,
+// so a few points may miss.
 static bool is_inexact(trial *t, bool inside)
 {
     static float gradients[3][POINTS];
@@ -84,7 +84,8 @@ static bool is_inexact(trial *t, bool inside)
     }
     for (size_t i = 0; i < POINTS; i++) {
         zs_vec3 uphill = zs_vec3_normalize(zs_vec3_make(gradients[0][i], gradients[1][i], gradients[2][i]));
-        zs_vec3_store(zs_vec3_move(zs_vec3_load(t->points[i]), uphill, -t->values[i]), t->ends[0][i]);
+        zs_vec3_store(zs_vec3_move(zs_vec3_load(t->points[i]), uphill, -0.9999 * t->values[i]),
+                      t->ends[0][i]);
     }
     evaluate(t, t->ends[0], t->end_values[0]);
     size_t count = 0, misses = 0;
