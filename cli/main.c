@@ -34,6 +34,9 @@ static zs_status find_command(cli_state *cli, const char *name)
         }
         cli_consider(&suggestion, (*command)->name);
     }
+    if (*name == '-' || strpbrk(name, "./"))
+        return cli_fail(cli, "a command comes before '%s', such as render, view or check; see zeroset --help",
+                        name);
     if (suggestion.best)
         return cli_fail(cli, "there is no command '%s'; did you mean %s?", name, suggestion.best);
     return cli_fail(cli, "there is no command '%s'; see zeroset --help", name);

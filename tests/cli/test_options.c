@@ -43,6 +43,7 @@ static void suggests_what_was_meant(void **state)
     (void)state;
     expect_refusal("did you mean render?", "rendre");
     expect_refusal("see zeroset --help", "frobnicate");
+    expect_refusal("a command comes before 'ball.glsl'", "ball.glsl");
     expect_refusal("no option --colour; did you mean --color?", "render", "ball.glsl", "--colour=red");
     expect_refusal("did you mean --size?", "render", "--szie", "8x8");
     expect_refusal("no option -size; did you mean --size?", "render", "-size", "8x8");
