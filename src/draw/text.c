@@ -72,7 +72,7 @@ static bool load_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, FT_Int32 fl
 static void append_glyph(zs_sheet *sheet, glyph_run *run, FT_ULong character)
 {
     FT_UInt glyph = FT_Get_Char_Index(run->face, character);
-    if (!glyph || !load_glyph(sheet, run->face, glyph, FT_LOAD_NO_HINTING))
+    if (character < ' ' || !load_glyph(sheet, run->face, glyph, FT_LOAD_NO_HINTING))
         return;
     run->glyphs[run->count] = glyph;
     run->starts[run->count + 1] = run->starts[run->count] + (double)run->face->glyph->linearHoriAdvance / ONE;

@@ -19,7 +19,7 @@ typedef struct zs_text_style {
 } zs_text_style;
 
 // `at` is level with the middle of a digit. The text is UTF-8, and ends at a newline or a zero; what the
-// fonts lack is left out. Returns the width.
+// fonts lack shows as a box. Returns the width.
 double zs_text_draw(zs_sheet *sheet, zs_spot at, const zs_text_style *style, const char *text);
 
 double zs_text_width(zs_sheet *sheet, const zs_text_style *style, const char *text);

@@ -163,11 +163,14 @@ static void label_regions(zs_figure *figure)
     }
 }
 
-// Returns the text after the indentation.
+// Returns the code, without its indentation or comment.
 static const char *copy_source_line(const zs_choice *choice, char text[LINE_SIZE])
 {
     snprintf(text, LINE_SIZE, "%.*s", choice->text ? choice->text_length : 0,
              choice->text ? choice->text : "");
+    char *comment = strstr(text, "//");
+    if (comment)
+        *comment = 0;
     return text + strspn(text, " \t");
 }
 

@@ -76,6 +76,26 @@ static inline size_t zs_slice_index(const zs_slice *slice, int x, int y)
     return (size_t)y * (size_t)slice->width + (size_t)x;
 }
 
+// The four samples that lie `reach` away, or the sample itself in place of any beyond the slice.
+static inline void zs_slice_around(const zs_slice *slice, int x, int y, int reach, size_t around[4])
+{
+    around[0] = zs_slice_index(slice, x >= reach ? x - reach : x, y);
+    around[1] = zs_slice_index(slice, x + reach < slice->width ? x + reach : x, y);
+    around[2] = zs_slice_index(slice, x, y >= reach ? y - reach : y);
+    around[3] = zs_slice_index(slice, x, y + reach < slice->height ? y + reach : y);
+}
+
+// Any zero is within half a step of some sample.
+#define ZS_NEAR_ZERO 0.51f
+
+static inline bool zs_slice_nears_zero(const zs_slice *slice, size_t at)
+{
+    return fabsf(slice->values[at]) <= ZS_NEAR_ZERO * slice->slopes[at];
+}
+
+// zeros.c: levels the slope of each sample that only seems to near zero.
+zs_status zs_figure_confirm_zeros(zs_figure *figure, zs_error *error);
+
 // Makes a program of the graph's outputs, and destroys the graph, which may be NULL for lack of memory.
 zs_status zs_plot_compile(const zs_field *field, zs_graph *graph, const zs_ref *outputs, size_t count,
                           zs_program **program, zs_error *error);

@@ -119,15 +119,6 @@ static float saturate(float x)
     return x > 0 ? (x < 1 ? x : 1) : 0;
 }
 
-// The four samples that lie `reach` away, or the sample itself in place of any beyond the slice.
-static void find_around(const zs_slice *slice, int x, int y, int reach, size_t around[4])
-{
-    around[0] = zs_slice_index(slice, x >= reach ? x - reach : x, y);
-    around[1] = zs_slice_index(slice, x + reach < slice->width ? x + reach : x, y);
-    around[2] = zs_slice_index(slice, x, y >= reach ? y - reach : y);
-    around[3] = zs_slice_index(slice, x, y + reach < slice->height ? y + reach : y);
-}
-
 // Whether the value slopes down to zero within `reach` samples of `low`, and there jumps to that of `high`.
 static bool jumps_from_zero(const zs_slice *slice, size_t low, size_t high, int reach)
 {
@@ -142,7 +133,7 @@ static float distance_to_jump(const zs_slice *slice, int x, int y)
     float distance = INFINITY;
     for (int reach = slice->fineness; reach > 0; reach--) {
         size_t around[4];
-        find_around(slice, x, y, reach, around);
+        zs_slice_around(slice, x, y, reach, around);
         int others = 0;
         for (int i = 0; i < 4; i++)
             others += (slice->values[around[i]] < 0) != (slice->values[at] < 0) ||
@@ -155,17 +146,12 @@ static float distance_to_jump(const zs_slice *slice, int x, int y)
     return distance;
 }
 
-// A steep valley points at a zero even where its floor lies above one. A real zero is within half a step of
-// some sample.
 static bool reaches_zero(const zs_slice *slice, int x, int y, int reach)
 {
-    for (int row = ZS_MAX(y - reach, 0); row <= y + reach && row < slice->height; row++) {
-        for (int column = ZS_MAX(x - reach, 0); column <= x + reach && column < slice->width; column++) {
-            size_t at = zs_slice_index(slice, column, row);
-            if (fabsf(slice->values[at]) <= 0.51f * slice->slopes[at])
+    for (int row = ZS_MAX(y - reach, 0); row <= y + reach && row < slice->height; row++)
+        for (int column = ZS_MAX(x - reach, 0); column <= x + reach && column < slice->width; column++)
+            if (zs_slice_nears_zero(slice, zs_slice_index(slice, column, row)))
                 return true;
-        }
-    }
     return false;
 }
 
@@ -173,7 +159,7 @@ static zs_color region_color(const zs_figure *figure, pen *ink, int x, int y)
 {
     const zs_slice *slice = &figure->slice;
     size_t at = zs_slice_index(slice, x, y), around[4];
-    find_around(slice, x, y, 1, around);
+    zs_slice_around(slice, x, y, 1, around);
     if (slice->extras[at] != ink->area) {
         ink->area = slice->extras[at];
         ink->area_color = zs_figure_region_color(figure, (uint32_t)ink->area);
@@ -255,6 +241,7 @@ static zs_status shade_row(void *user, size_t index, int thread, zs_error *error
 zs_status zs_figure_shade(zs_figure *figure, zs_error *error)
 {
     choose_scale(figure);
+    ZS_TRY(zs_figure_confirm_zeros(figure, error));
     return zs_pool_run(zs_context_pool(figure->field->context), NULL,
                        (size_t)(figure->slice.height / figure->slice.fineness), shade_row, figure, error);
 }

@@ -120,6 +120,9 @@ static void draws_any_zero_set(void **state)
     assert_true(pixel_at(1.8, 0)[2] > pixel_at(1.8, 0)[1] + 40); // NaN is magenta
     plot("abs(p.x) + .015", &options);                           // a valley that stops short of zero
     assert_false(is_dark(-0.005, 0) || is_dark(0.005, 0));
+    plot("max(50. * abs(p.x - .7 * p.y), .05)", &options); // and one that stops within a sample of it
+    for (int i = 0; i < 50; i++)
+        assert_false(is_dark(0.7 * i / 40, i / 40.));
     for (int i = 0; i < 4; i++) { // a slope down to zero, and then a cliff
         options.window[0] = -2 + (float)i * 0.005f;
         plot("p.x < 0. ? -p.x : 1.", &options);
