@@ -37,7 +37,7 @@ void cli_report_extent(cli_state *cli, const zs_extent *extent)
                  high[1], high[2], kinds[extent->kind],
                  extent->kind == ZS_BOUNDS_CHOSEN ? ", since the solid has no end" : "");
     if (extent->level != 0)
-        cli_note(cli, "Level: %.3g, since the field never goes below %g", cli->level + extent->level,
+        cli_note(cli, "Level: %.3g, since the surface only touches %g", cli->level + extent->level,
                  cli->level);
 }
 

@@ -17,6 +17,7 @@
 #define SAMPLED_MARGIN 0.04
 #define LOOSENESS 0.08
 #define UNSIGNED_LEVEL (1.0 / 400)
+#define BEYOND_SIGHT 8
 
 enum { SEEDS_PER_SCALE = 64, SEEDS_PER_ROUND = 1024, ROUNDS = 6, SCALES = 32 };
 
@@ -240,12 +241,10 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
     return status;
 }
 
-static void find_level(const survey *s, zs_extent *extent)
+static void find_level(const survey *s, float seen_at, zs_extent *extent)
 {
-    if (s->probe.borders.count)
-        return;
-    extent->level = (float)(UNSIGNED_LEVEL * zs_box_diagonal(&extent->bounds));
-    if (extent->kind == ZS_BOUNDS_PROVED)
+    extent->level = seen_at > 0 || s->probe.borders.count ? seen_at : (float)(UNSIGNED_LEVEL * zs_box_diagonal(&extent->bounds));
+    if (extent->level > 0 && extent->kind == ZS_BOUNDS_PROVED)
         extent->kind = ZS_BOUNDS_SAMPLED; // the proof was for level zero
 }
 
@@ -266,8 +265,18 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
     if (!surface(s)->count || !s->probe.saw_positive)
         return zs_fail(error, ZS_BAD_INPUT, "%s: %s has no surface within the bounds",
                        zs_source_name(field->source), zs_field_entry(field));
-    find_level(s, extent);
+    find_level(s, 0, extent);
     return ZS_OK;
+}
+
+// Samples lose a thin cable or a tunnel somewhere. Far beyond what a shader's camera sees, that is no real end.
+static void end_at_sight(const survey *s, const zs_box *seen, zs_extent *extent)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (zs_box_size(&s->found).at[axis] > BEYOND_SIGHT * zs_box_diagonal(seen)) {
+            extent->endless[axis] = true;
+            extent->kind = ZS_BOUNDS_CHOSEN;
+        }
 }
 
 static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, zs_error *error)
@@ -282,15 +291,19 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
                        : s->probe.saw_positive
                            ? "no point was found at which it reaches zero, so the solid is empty"
                            : "no point was found at which it is above zero");
-    *extent = (zs_extent){.enclosed = s->far_share > 0.9};
+    zs_sight sight;
+    ZS_TRY(zs_sight_find(field, &sight, error));
+    for (size_t i = 0; sight.level > 0 && i < s->probe.touches.count; i++)
+        zs_box_add(&s->found, s->probe.touches.items[i].at);
+    *extent = (zs_extent){.enclosed = s->far_share > 0.9, .viewpoint = sight.viewpoint};
     extent->kind = fit_box(s, &extent->bounds);
     for (int axis = 0; axis < 3; axis++)
         extent->endless[axis] = is_endless(s, axis);
     ZS_TRY(find_floor(s, extent, error));
-    zs_box seen;
-    ZS_TRY(zs_sight_find(field, &extent->viewpoint, &seen, error));
-    if (!extent->has_floor && endless_axes(s) && extent->viewpoint.found)
-        extent->bounds = seen;
+    if (extent->viewpoint.found && extent->kind == ZS_BOUNDS_SAMPLED)
+        end_at_sight(s, &sight.seen, extent);
+    if (!extent->has_floor && extent->viewpoint.found && (extent->endless[0] || extent->endless[1] || extent->endless[2]))
+        extent->bounds = sight.seen;
     else if (!extent->has_floor && endless_axes(s))
         ZS_TRY(choose_box(s, zs_field_is_2d(field) && !extent->enclosed, &extent->bounds, error));
     else if (extent->viewpoint.found)
@@ -298,7 +311,7 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     if (!extent->has_floor)
         extent->floor =
             s->far_share > 0 ? extent->bounds.min[1] : fmaxf(s->found.min[1], extent->bounds.min[1]);
-    find_level(s, extent);
+    find_level(s, sight.level, extent);
     return ZS_OK;
 }
 

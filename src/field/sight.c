@@ -8,6 +8,7 @@
 #define MAX_FOV 110
 #define ASPECT (16.0 / 9)
 #define FARTHEST 0x1p13
+#define NEAR_ENOUGH 0.003 // of the way from the camera
 
 // The box reaches this many times as far as the middle one of the hits.
 #define DEPTH_OF_BOX 3
@@ -40,7 +41,7 @@ static zs_status march(const zs_field *field, const zs_camera_pose *pose, rays *
             break;
         bool moving = false;
         for (int i = 0; i < RAYS; i++) {
-            r->hit[i] = r->values[i] < 0.003 * r->depths[i];
+            r->hit[i] = r->values[i] < NEAR_ENOUGH * r->depths[i];
             if (!r->hit[i] && r->depths[i] + r->values[i] < FARTHEST) {
                 r->depths[i] += fmax(0.6 * r->values[i], 0.005 * r->depths[i]);
                 moving = true;
@@ -57,8 +58,38 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-zs_status zs_sight_find(const zs_field *field, zs_viewpoint *viewpoint, zs_box *seen, zs_error *error)
+// A shader draws where its field is merely small, so sheets and fractal dust show without going below zero. A
+// long Newton step from a hit on those comes out on the other side.
+static zs_status find_level(const zs_field *field, rays *r, double depth, float *level, zs_error *error)
 {
+    float results[RAYS][4], behind[RAYS][3];
+    zs_program *gradient;
+    ZS_TRY(zs_program_gradient(field->value.program, &gradient, error));
+    ZS_TRY(zs_context_run_rows(field->context, NULL, gradient, r->points[0], results[0], RAYS, error));
+    size_t hits = 0, count = 0, hollow = 0;
+    double slopes = 0;
+    for (int i = 0; i < RAYS; i++) {
+        zs_vec3 slope = zs_vec3_load(results[i] + 1);
+        double step = 1.5 * results[i][0] / zs_vec3_dot(slope, slope);
+        hits += r->hit[i];
+        if (r->hit[i] && step > 0 && isfinite(step)) {
+            zs_vec3_store(zs_vec3_move(zs_vec3_load(r->points[i]), slope, -step), behind[count++]);
+            slopes += fmin(zs_vec3_length(slope), 1);
+        }
+    }
+    ZS_TRY(
+        zs_context_run_rows(field->context, NULL, field->value.program, behind[0], r->values, count, error));
+    for (size_t i = 0; i < count; i++)
+        hollow += r->values[i] >= 0;
+    *level = 3 * hollow > 2 * hits ? (float)(NEAR_ENOUGH * depth * slopes / (double)count) : 0;
+    return ZS_OK;
+}
+
+zs_status zs_sight_find(const zs_field *field, zs_sight *sight, zs_error *error)
+{
+    *sight = (zs_sight){0};
+    zs_viewpoint *viewpoint = &sight->viewpoint;
+    zs_box *seen = &sight->seen;
     zs_camera_pose pose;
     ZS_TRY(zs_source_camera(field->source, field->uniforms, &pose, error));
     if (!pose.found)
@@ -86,7 +117,7 @@ zs_status zs_sight_find(const zs_field *field, zs_viewpoint *viewpoint, zs_box *
         if (r.hit[i] && r.depths[i] <= DEPTH_OF_BOX * middle)
             zs_box_add(seen, r.points[i]);
     *seen = zs_box_grown(*seen, 0.1 * middle);
-    return ZS_OK;
+    return find_level(field, &r, middle, &sight->level, error);
 }
 
 void zs_sight_focus(zs_viewpoint *viewpoint, zs_vec3 point)

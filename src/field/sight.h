@@ -6,9 +6,14 @@
 
 #include <zeroset/render.h>
 
-// Where the camera stands in open space and sees the surface, sets `viewpoint`, and `seen` to a box around
-// the camera and the nearer part of what it sees.
-zs_status zs_sight_find(const zs_field *field, zs_viewpoint *viewpoint, zs_box *seen, zs_error *error);
+typedef struct zs_sight {
+    zs_viewpoint viewpoint;
+    zs_box seen; // around the camera and the nearer part of what it sees
+    float level; // where most of what it sees has no solid behind it, one that shows it; otherwise 0
+} zs_sight;
+
+// All zero unless the camera stands in open space and sees the surface.
+zs_status zs_sight_find(const zs_field *field, zs_sight *sight, zs_error *error);
 
 // Moves the target along the line of sight to abreast of a point ahead.
 void zs_sight_focus(zs_viewpoint *viewpoint, zs_vec3 point);

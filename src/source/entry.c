@@ -101,10 +101,15 @@ static bool find_by_form(const zs_script *script, zs_entry *entry)
 bool zs_has_distance_name(const zs_routine *routine)
 {
     static const char *const parts[] = {"map", "dist", "sdf", "scene", "field"};
+    static const char *const others[] = {"tonemap", "tone_map", "colormap", "remap",
+                                         "distort", "distrib",  "disturb"};
     char name[64];
     snprintf(name, sizeof name, "%.*s", routine->name_length, routine->name);
+    for (size_t i = 0; i < ZS_COUNT(others); i++)
+        if (strcasestr(name, others[i]))
+            return false;
     for (size_t i = 0; i < ZS_COUNT(parts); i++)
-        if (strcasestr(name, parts[i]) && !strcasestr(name, "tonemap") && !strcasestr(name, "distort"))
+        if (strcasestr(name, parts[i]))
             return true;
     return !strcasecmp(name, "de") || !strcasecmp(name, "df") || !strncmp(name, "sd", 2);
 }

@@ -18,6 +18,7 @@
 
 // The distance that each call gives while the rays are measured.
 #define STEP 0.125f
+#define OFF_MIDDLE 1e-5
 
 typedef struct probe {
     zs_entry entry;
@@ -172,7 +173,8 @@ typedef struct ray {
 static ray vectors_at(const gauge *g, double across, double up, uint32_t output, float change)
 {
     float inputs[INPUT_COUNT] = {0}, outputs[6];
-    inputs[ZS_INPUT_PIXEL] = (float)((g->width + across * g->height) / 2);
+    // At the very middle, which is mostly no pixel's centre, normalize(uv) has no value.
+    inputs[ZS_INPUT_PIXEL] = (float)((g->width + (across + OFF_MIDDLE) * g->height) / 2);
     inputs[ZS_INPUT_PIXEL + 1] = (float)((1 + up) * g->height / 2);
     for (size_t i = ZS_INPUT_COUNT; i < INPUT_COUNT; i++)
         inputs[i] = STEP;
@@ -213,11 +215,11 @@ static double closest_approach(ray a, ray b)
     return zs_vec3_dot(zs_vec3_cross(apart, b.along), normal) / zs_vec3_dot(normal, normal);
 }
 
-static void measure(const gauge *g, probe *p)
+// From the middle ray, and two that are `reach` away from it.
+static void measure(const gauge *g, double reach, probe *p)
 {
     uint32_t mover_count = 0, output = find_distance(g, &mover_count);
     p->entry.output = p->outputs[output];
-    const double reach = 0.5;
     ray middle = ray_at(g, 0, 0, output), top = ray_at(g, 0, reach, output),
         side = ray_at(g, reach, 0, output);
     ray *const rays[] = {&middle, &top, &side};
@@ -252,9 +254,12 @@ static zs_status measure_function(probe *p, const zs_function *function, const u
         return ZS_OK;
     zs_function *moved;
     ZS_TRY(zs_function_bind(function, words, &moved, error));
-    measure(&(gauge){p, moved, zs_bits_float(words[ZS_RESOLUTION_WORD]),
-                     zs_bits_float(words[ZS_RESOLUTION_WORD + 1])},
-            p);
+    gauge g = {p, moved, zs_bits_float(words[ZS_RESOLUTION_WORD]),
+               zs_bits_float(words[ZS_RESOLUTION_WORD + 1])};
+    measure(&g, 0.5, p);
+    // Outer rays may miss a bounding sphere, and start nowhere.
+    if (p->rank == RANK_PARALLEL)
+        measure(&g, 0.08, p);
     zs_function_destroy(moved);
     return ZS_OK;
 }
@@ -276,7 +281,8 @@ typedef struct candidate {
     const zs_script *script;
     uint32_t routine;
     bool direct;
-    bool trusted; // by its name or its normal
+    bool beside_ray; // a loop calls it in a function that is no mere field itself
+    bool trusted;    // by its name or its normal
     uint64_t score;
 } candidate;
 
@@ -320,6 +326,13 @@ static bool takes_two_vectors(const zs_module *module, const zs_site *site)
     return count > 1;
 }
 
+// From one vec3, and perhaps a few numbers, to one float.
+static bool is_like_field(const zs_module *module, uint32_t index)
+{
+    const zs_routine *routine = &module->routines.items[index];
+    return routine->result_size == 1 && routine->argument_size >= 3 && routine->argument_size < 6;
+}
+
 // The likeliest scores highest: one that a loop calls itself; that takes no second vec3; that has a normal;
 // the heaviest.
 static bool list_candidates(const zs_script *script, candidates *list)
@@ -331,16 +344,17 @@ static bool list_candidates(const zs_script *script, candidates *list)
         if (!(reached[routine] & ZS_REACHED_IN_LOOP) || !start_probe(&p, script, routine, false))
             continue;
         bool named = zs_has_distance_name(&script->module->routines.items[routine]);
-        bool direct = false, two_vectors = false, normal = has_normal(script, routine);
+        bool direct = false, beside_ray = false, two_vectors = false, normal = has_normal(script, routine);
         for (const zs_site *site = script->sites.items; site < script->sites.items + script->sites.count;
              site++)
             if (site->callee == routine && reached[site->caller]) {
                 direct |= site->in_loop;
+                beside_ray |= site->in_loop && !is_like_field(script->module, site->caller);
                 two_vectors |= takes_two_vectors(script->module, site);
             }
 
         uint64_t score = (uint64_t)(direct * 4 + (!two_vectors || named) * 2 + normal) << 32;
-        listed = ZS_PUSH(*list, (candidate){script, routine, direct, named || normal,
+        listed = ZS_PUSH(*list, (candidate){script, routine, direct, beside_ray, named || normal,
                                             score | zs_script_weight(script, routine)});
     }
     free(reached);
@@ -425,8 +439,8 @@ zs_status zs_march_find(const zs_source *source, zs_entry *entry, zs_error *erro
         start_probe(&p, c->script, c->routine, c->direct);
         status = run_probe(&(zs_build){.source = source, .words = words, .error = error}, &p, false);
         // A function that takes a direction follows a whole ray, and a loop that bounces the ray only looks
-        // like a march.
-        bool doubtful = p.takes_direction || (!c->direct && p.rank < RANK_PERSPECTIVE);
+        // like a march. So does noise that warps its own next octave, but it has no perspective.
+        bool doubtful = p.takes_direction || (!c->beside_ray && p.rank < RANK_PERSPECTIVE);
         if (p.takes_direction)
             p.rank = ZS_MIN(p.rank, RANK_PARALLEL);
         if (p.rank > rank && (c->trusted || !doubtful)) {
@@ -456,6 +470,11 @@ zs_status zs_source_camera(const zs_source *source, const uint32_t *words, zs_ca
     memset(pinned, true, source->uniforms.defaults.count);
     zs_build build = {.source = source, .words = words, .pinned = pinned, .error = error};
     zs_status status = run_probe(&build, &p, true);
+    // A camera that is kept in a Buffer is there from the second frame on.
+    if (status == ZS_OK && !p.camera.found) {
+        build.looks_ahead = true;
+        status = run_probe(&build, &p, true);
+    }
     // Missing media, which mostly just dither the rays, are then taken as grey.
     if (status == ZS_BAD_INPUT || status == ZS_IO_ERROR) {
         memset(build.wanted, 0, sizeof build.wanted);

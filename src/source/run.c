@@ -238,7 +238,7 @@ static zs_status call_entry(zs_run *run, const void *user, zs_function **functio
     return status;
 }
 
-// What mainImage sets up may depend on the pixel. The field takes the one in the middle.
+// What mainImage sets up may depend on the pixel. The field takes one beside the very middle.
 static zs_status remove_other_inputs(const zs_function *function, zs_function **plain, zs_error *error)
 {
     zs_graph *graph = zs_graph_create();
@@ -250,7 +250,7 @@ static zs_status remove_other_inputs(const zs_function *function, zs_function **
         inputs[i] = i < ZS_INPUT_PIXEL ? zs_graph_input(graph, i) : NUMBER(0);
     for (uint32_t i = 0; i < 2; i++) {
         zs_ref size = zs_graph_uniform(graph, ZS_FLOAT, ZS_RESOLUTION_WORD + i);
-        inputs[ZS_INPUT_PIXEL + i] = ADD(FLOOR(MUL(size, NUMBER(0.5f))), NUMBER(0.5f));
+        inputs[ZS_INPUT_PIXEL + i] = ADD(FLOOR(MUL(ADD(size, NUMBER(1)), NUMBER(0.5f))), NUMBER(0.5f));
     }
     zs_graph_call(graph, function, inputs, outputs);
     zs_status status = zs_graph_finish(graph, outputs, function->output_count, plain, error);

@@ -40,6 +40,8 @@ typedef struct zs_build {
     bool *pinned; // or NULL
     // Media are read and Buffers are run only for the channels that a result has turned out to depend on.
     bool wanted[ZS_MAX_PASSES][ZS_CHANNELS];
+    bool looks_ahead; // the outermost run reads frame 0 of the Buffers that feed back, in place of zeros
+    int depth;        // of the runs of Buffers
     zs_error *error;
 } zs_build;
 

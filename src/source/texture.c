@@ -59,23 +59,37 @@ static zs_status open_media(zs_run *run, size_t number, zs_texture *texture)
     return ZS_OK;
 }
 
+// Whether the channel gives what a Buffer held before frame 0.
+static bool is_empty_buffer(const zs_run *run, const zs_channel *channel)
+{
+    return channel->kind == ZS_CHANNEL_BUFFER && channel->pass >= run->script->pass &&
+           !(run->build->looks_ahead && run->build->depth == 0);
+}
+
+static zs_status open_buffer(zs_build *build, zs_texture *texture)
+{
+    build->depth++;
+    zs_status status = zs_build_run(build, &build->source->passes[texture->channel->pass], run_buffer, NULL,
+                                    &texture->buffer);
+    build->depth--;
+    return status;
+}
+
 zs_status zs_textures_open(zs_run *run)
 {
     zs_build *build = run->build;
     const zs_source *source = build->source;
     size_t pass = run->script->pass;
     for (size_t i = 0; i < ZS_CHANNELS; i++) {
-        if (!build->wanted[pass][i])
+        const zs_channel *channel = &source->project->passes[pass].channels[i];
+        if (!build->wanted[pass][i] || is_empty_buffer(run, channel))
             continue;
         zs_texture *texture = run->textures[i] = calloc(1, sizeof *texture);
         if (!texture)
             return zs_fail_memory(build->error);
-        texture->channel = &source->project->passes[pass].channels[i];
-        if (texture->channel->kind == ZS_CHANNEL_BUFFER)
-            ZS_TRY(zs_build_run(build, &source->passes[texture->channel->pass], run_buffer, NULL,
-                                &texture->buffer));
-        else
-            ZS_TRY(open_media(run, i, texture));
+        texture->channel = channel;
+        ZS_TRY(channel->kind == ZS_CHANNEL_BUFFER ? open_buffer(build, texture)
+                                                  : open_media(run, i, texture));
     }
     return ZS_OK;
 }
@@ -288,7 +302,7 @@ void zs_texture_read_at(zs_machine *machine, const zs_texture_read *read, zs_ref
     } else if (is_buffer && read->kind == ZS_READ_SIZE) {
         for (uint32_t axis = 0; axis < 3; axis++)
             results[axis] = buffer_size(run, axis);
-    } else if (is_buffer && channel->pass >= pass) {
+    } else if (is_empty_buffer(run, channel)) {
         mark(graph, ZS_INPUT_FEEDBACK, 0, read, results);
     } else if (is_keyboard || channel->kind == ZS_CHANNEL_NONE) {
         static const int keyboard_size[] = {256, 3, 1, 0};

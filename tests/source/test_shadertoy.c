@@ -71,6 +71,10 @@ static void tracers_folds_and_shadows_are_not_the_field(void **state)
     assert_refused(
         "float hit(vec3 o, vec3 d) { return -o.y / d.y; }" MARCH("", "ro += rd * hit(ro, rd); rd.y *= -1.;"),
         NULL, "no function is plainly the field");
+    assert_refused("float wave(vec3 p) { return sin(p.x); } float distributionGGX(vec3 n) { return n.z; }"
+                   "float octaves(vec3 p) { for (int i = 0; i < 4; i++) p += wave(2. * p); return p.x; }"
+                   "void mainImage(out vec4 o, vec2 f) { o.x = octaves(f.xyy) + distributionGGX(f.xyy); }",
+                   NULL, "no function is plainly the field");
 }
 
 static void a_normal_and_its_wrapper_are_not_the_field(void **state)
@@ -335,6 +339,49 @@ static void the_shaders_camera_places_the_box_of_an_endless_scene(void **state)
     assert_true(extent.bounds.min[2] < 5 && extent.bounds.max[2] < 12);
 }
 
+static void the_box_ends_where_the_camera_sees_no_more(void **state)
+{
+    (void)state;
+    static const char cable[] =
+        "float w(vec3 p) { float taper = 1e-4 * abs(p.x) * (1. + sin(p.x) - sin(p.x + .01));"
+        "  float cable = length(p.yz - sin(p.x * vec2(1, 1.7))) - .3 + taper;"
+        "  return min(length(p - vec3(1, 2, 0)) - 2., cable); }" MARCH("", "t += w(p);");
+    zs_extent extent = framed(cable, NULL).extent;
+    assert_int_equal(extent.kind, ZS_BOUNDS_CHOSEN);
+    assert_true(extent.bounds.min[0] < -1 && extent.bounds.max[0] > 3 && extent.bounds.max[0] < 30);
+}
+
+static void a_sheet_that_the_camera_sees_gets_a_level(void **state)
+{
+    (void)state;
+#define SHELL_AND_BEAD(shell)                                                                                \
+    "float w(vec3 p) { p -= vec3(1, 2, 0); return min(" shell ", length(p) - .2); }" MARCH("", "t += w(p);")
+    zs_extent extent = framed(SHELL_AND_BEAD("abs(length(p) - 3.)"), NULL).extent;
+    assert_near(extent.level, .02, .005);
+    assert_true(extent.bounds.min[2] < -3 && extent.bounds.max[2] > 3);
+    assert_near(framed(SHELL_AND_BEAD("abs(length(p) - 3.) - .05"), NULL).extent.level, 0, 0);
+    assert_near(framed(SHELL_AND_BEAD(".2 * (length(p) - 3.)"), NULL).extent.level, 0, 0);
+}
+
+static void awkward_cameras_are_found(void **state)
+{
+    (void)state;
+#define BALL "float map(vec3 p) { return length(p - vec3(1, 2, 0)) - 1.; }"
+    static const char *const texts[] = {
+        BALL MARCH("rd.xy += 1e-4 * normalize(rd.xy);", "t += map(p);"),
+        BALL MARCH("t = 9. * -rd.z - sqrt(81. * rd.z * rd.z - 79.);", "t += map(p);"),
+        FROM_API(PASS("image", "", BUFFER_A, COPY) "," PASS(
+            "buffer", "{\"id\": 257}", "{\"id\": 258, \"channel\": 0, \"ctype\": \"buffer\"}",
+            BALL MARCH("rd = normalize(rd * texelFetch(iChannel0, ivec2(0), 0).x);",
+                       "t += map(p);")) "," PASS("buffer", "{\"id\": 258}", "",
+                                                 "void mainImage(out vec4 o, vec2 f) { o = vec4(1); }")),
+    };
+    for (size_t i = 0; i < ZS_COUNT(texts); i++) {
+        zs_camera camera = framed(texts[i], NULL).camera;
+        assert_near(zs_vec3_length(zs_vec3_sub(zs_vec3_load(camera.eye), zs_vec3_make(1, 2, 9))), 0, .02);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +400,9 @@ int main(void)
         cmocka_unit_test(only_a_channel_that_matters_must_be_there),
         cmocka_unit_test(the_shaders_camera_frames_the_view),
         cmocka_unit_test(the_shaders_camera_places_the_box_of_an_endless_scene),
+        cmocka_unit_test(the_box_ends_where_the_camera_sees_no_more),
+        cmocka_unit_test(a_sheet_that_the_camera_sees_gets_a_level),
+        cmocka_unit_test(awkward_cameras_are_found),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }
