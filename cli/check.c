@@ -152,6 +152,7 @@ static zs_status run(cli_state *cli)
     options.seed = (uint64_t)seed;
     if (cli->output_path)
         CLI_TRY(cli_open_output(cli, "png", NULL));
+    CLI_TRY(cli_read_source(cli));
     CLI_TRY(cli_compile_field(cli, &cli->field_options, &cli->field));
     cli_report(cli, "entry", cli_json_text(zs_field_entry(cli->field)));
     if (!against)

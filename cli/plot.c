@@ -108,7 +108,7 @@ zs_status cli_write_plot(cli_state *cli, const zs_plot_options *options, zs_plot
 static zs_status run(cli_state *cli)
 {
     zs_plot_options options = zs_plot_defaults();
-    zs_field_options other = zs_field_defaults();
+    const char *expression = NULL;
     int size[2] = {options.width, options.height};
     bool regions = false, errors = false;
     const cli_option table[] = {
@@ -116,7 +116,7 @@ static zs_status run(cli_state *cli)
                    "such as y, y=0.5, or 1,1,0=0.5 for x + y = 0.5 (default: z)"),
         CLI_FLAG("regions", &regions, "colour by the branches that decide the value"),
         CLI_FLAG("error", &errors, "colour by the difference from the true distance"),
-        CLI_TEXT("against", "EXPR", &other.expression, "colour by the difference from another field"),
+        CLI_TEXT("against", "EXPR", &expression, "colour by the difference from another field"),
         CLI_OPTION("probe", "X,Y", parse_probe, &options,
                    "a point's circle and nearest surface point; may be repeated"),
         CLI_FLOATS("window", "X0,Y0,X1,Y1", options.window, 4, "the part of the plane to show"),
@@ -127,19 +127,20 @@ static zs_status run(cli_state *cli)
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
-    if (regions + errors + (other.expression != NULL) > 1)
+    if (regions + errors + (expression != NULL) > 1)
         return cli_fail(cli, "give one of --regions, --error and --against");
     options.width = size[0];
     options.height = size[1];
-    options.mode = regions ? ZS_PLOT_REGIONS : errors || other.expression ? ZS_PLOT_ERROR : ZS_PLOT_VALUE;
+    options.mode = regions ? ZS_PLOT_REGIONS : errors || expression ? ZS_PLOT_ERROR : ZS_PLOT_VALUE;
     CLI_TRY(zs_plot_validate(&options, &cli->error));
     CLI_TRY(cli_open_output(cli, "png", NULL));
+    CLI_TRY(cli_read_source(cli));
     CLI_TRY(cli_load_field(cli));
 
     zs_field *against = NULL;
-    other.include_paths = cli->field_options.include_paths;
-    other.include_path_count = cli->field_options.include_path_count;
-    if (other.expression)
+    zs_field_options other = cli->field_options;
+    other.expression = expression;
+    if (expression)
         CLI_TRY(cli_compile_field(cli, &other, &against));
     options.against = against;
     zs_plot_report report;

@@ -191,6 +191,13 @@ static void the_command_reports_what_it_drew(void **state)
     free(read_png("zeroset-plot.png", &width, &height));
     assert_true(width == 300 && height == 200);
 
+    // The second field has the first one's channels, and its text too where that can be read only once.
+    write_text("lit.glsl", "float map(vec3 p) { return p.x - texture(iChannel0, p.xy).a; }");
+    const run_result *compared = run_program(
+        "lit.glsl", WORDS(zeroset_command, "plot", "-", "--channel0", "zeroset-plot.png", "--against",
+                          "map(p) - 2.", "--window", "0,0,1,1", "--size", "160", "-o", "difference.png"));
+    assert_contains(compared->err, "Difference: from 2 to 2");
+
     const char *refusals[][3] = {
         {"--size", "9000x500", "8192"},     {"--slice", "w=1", "a plane such as"},
         {"--slice", "0,0,0", "not zero"},   {"--window", "1,1,0,0", "lower corner"},
