@@ -1,9 +1,9 @@
 // The viewer of an exported shader. Before it stand zsField, zsPaint, the lighting model, and the constants
-// zsStudio, zsEye, zsTarget, zsFieldOfView, zsLevel and zsStepFactor.
+// zsStudio, zsEye, zsTarget, zsUp, zsFieldOfView, zsLevel and zsStepFactor.
 
-const vec3 zsUp = vec3(0, 1, 0);
-const int zsSamples = 2;         // rays across a pixel
-const float zsLongestStep = .03; // as a share of the depth; it guards against jumps in the field
+const vec3 zsPole = vec3(0, 1, 0); // that a drag turns the view about
+const int zsSamples = 2;           // rays across a pixel
+const float zsLongestStep = .03;   // as a share of the depth; it guards against jumps in the field
 
 float zsSolid(vec3 p)
 {
@@ -56,12 +56,13 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord)
 {
     // Dragging turns the camera, and the light with it.
     vec2 drag = iMouse.x > 0. ? (iMouse.xy - abs(iMouse.zw)) / iResolution.y * vec2(-4, 1.5) : vec2(0);
-    vec3 back = zsTurn(normalize(zsEye - zsTarget), zsUp, drag.x), right = normalize(cross(zsUp, back));
+    vec3 back = zsTurn(normalize(zsEye - zsTarget), zsPole, drag.x);
+    vec3 right = normalize(cross(zsTurn(zsUp, zsPole, drag.x), back));
     back = zsTurn(back, right, drag.y);
     vec3 eye = zsTarget + back * distance(zsEye, zsTarget), up = cross(back, right);
     ZsStudio studio = zsStudio;
-    studio.key = zsTurn(studio.key, zsUp, drag.x);
-    studio.back = zsTurn(studio.back, zsUp, drag.x);
+    studio.key = zsTurn(studio.key, zsPole, drag.x);
+    studio.back = zsTurn(studio.back, zsPole, drag.x);
 
     float pixelAngle = 2. * tan(radians(.5 * zsFieldOfView)) / iResolution.y;
     vec3 color = vec3(0);

@@ -21,12 +21,21 @@ float map(vec3 p) {
         d = min(d, length(vec2(length(p.xz) - sizes[i].x, p.y + float(i) * .2 * iTime)) - sizes[i].y);
     return d;
 }"""
+# Its camera looks straight down y, with x upward.
+TILTED = """
+float map(vec3 p) { return length(max(abs(p) - vec3(.9, .3, .2), 0.)) - .1; }
+void mainImage(out vec4 color, vec2 at) {
+    vec3 p = vec3(0, 4, 0), ray = normalize(vec3((at - .5 * iResolution.xy) / iResolution.y, -1).yzx);
+    for (int i = 0; i < 50; i++) p += map(p) * ray;
+    color.rgb = p;
+}"""
 SCENES = {
     "prism": [PRISM, "--set", "h=1.3"],
     "painted": ["-e", "sdTorus(p - 50., vec2(1, .3))", "--color", "fract(p * .5)", "--level", ".1"],
     "floor": ["-e", "min(p.y, sdBox(p - vec3(0, .5, 0), vec3(.5)))"],
     "no_distance": ["-e", "8. * sdBox(opTwist(p, 3.), vec3(.6, .9, .08))"],
     "jump_inside": ["-e", "sdBox(p, vec3(.5)) < 0. ? -1. : sdBox(p, vec3(.5))"],
+    "tilted": ["tilted.glsl"],
     "loop": ["loop.glsl", "--time", "1", "--bounds", "-1.2,-.7,-1.2,1.2,.3,1.2"],
 }
 
@@ -37,7 +46,8 @@ def draw(shader: str, drag: float = 0) -> np.ndarray:
 
 
 def agreement(picture: np.ndarray, *words: str) -> float:
-    subprocess.run([sys.argv[1], "render", *words, "--size", f"{WIDTH}x{HEIGHT}", "-o", "lit.npy"], check=True)
+    options = ["--mode", "lit", "--size", f"{WIDTH}x{HEIGHT}", "-o", "lit.npy"]
+    subprocess.run([sys.argv[1], "render", *words, *options], check=True)
     return float((abs(picture - np.load("lit.npy"))[..., :3].max(axis=2) < 0.04).mean())
 
 
@@ -52,6 +62,7 @@ def export(words: list[str]) -> str:
 
 if __name__ == "__main__":
     Path("loop.glsl").write_text(LOOP)
+    Path("tilted.glsl").write_text(TILTED)
     for scene, options in SCENES.items():
         picture = draw(export(options))
         share = agreement(picture, *options)
