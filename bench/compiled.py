@@ -74,7 +74,8 @@ def main() -> None:
         print_heading(model.name, "Million points a second", "Share of compiled")
         print_row("compiled ahead of time", f"{POINTS / compiled / 1e6:.0f}", "100%")
         lavapipe = {"LP_NUM_THREADS": "1", "VK_LOADER_DRIVERS_SELECT": "lvp*"}
-        for title, variant in {"native": "", "native, AVX2": "-avx2", "interpreter": "-interpreted", "lavapipe": "-gpu"}.items():
+        variants = {"native": "", "native, AVX2": "-avx2", "interpreter": "-interpreted", "lavapipe": "-gpu"}
+        for title, variant in variants.items():
             printed = output_of(BUILD / "bench_engine", f"values{variant}", model, 1, 1, 1, out, points, **lavapipe)
             np.testing.assert_allclose(np.fromfile(out, np.float32), wanted, rtol=1e-4, atol=1e-4)
             seconds = float(printed.split()[0])

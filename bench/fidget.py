@@ -43,7 +43,8 @@ def compare(job: str, model: Path, threads: int, options: argparse.Namespace, fo
         model = folder / "slice"
     for _ in range(options.rounds):
         for program, task in sides.items():
-            printed = output_of(program, task, model, side or 1, threads, options.seconds, folder / program.name, *points)
+            out = folder / program.name
+            printed = output_of(program, task, model, side or 1, threads, options.seconds, out, *points)
             best[program] = min(best[program], float(printed.split()[0]))
     share = agreement(name, int(side or 1), *(np.fromfile(folder / program.name, np.float32) for program in sides))
     ratio = best[PEER] / best[ENGINE]

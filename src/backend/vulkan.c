@@ -118,6 +118,17 @@ static zs_status find_extension(const zs_vulkan *vk, const char *name, bool *fou
     return zs_vulkan_check(result, "list its extensions", error);
 }
 
+// Mesa's drivers lose memory each time they are unloaded, and are slow to load again.
+static void keep_driver_loaded(const zs_vulkan *vk)
+{
+    PFN_vkVoidFunction function = vk->GetDeviceProcAddr(vk->device, "vkCreateFence");
+    void *address;
+    Dl_info driver;
+    memcpy(&address, &function, sizeof address);
+    if (dladdr(address, &driver))
+        dlopen(driver.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 static zs_status create_device(zs_vulkan *vk, zs_error *error)
 {
     const char *extension = VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME;
@@ -154,6 +165,7 @@ static zs_status create_device(zs_vulkan *vk, zs_error *error)
     VkDevice device;
     ZS_TRY(zs_vulkan_check(vk->CreateDevice(vk->physical, &info, NULL, &device), "open the device", error));
     vk->device = device;
+    keep_driver_loaded(vk);
     vk->GetDeviceQueue(device, vk->queue_family, 0, &vk->queue);
     return ZS_OK;
 }

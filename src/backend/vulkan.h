@@ -22,6 +22,7 @@
     X(GetPhysicalDeviceQueueFamilyProperties)                                                                \
     X(CreateDevice)                                                                                          \
     X(DestroyDevice)                                                                                         \
+    X(GetDeviceProcAddr)                                                                                     \
     X(GetDeviceQueue)                                                                                        \
     X(QueueSubmit)                                                                                           \
     X(AllocateMemory)                                                                                        \

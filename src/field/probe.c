@@ -92,10 +92,12 @@ static zs_status sort_touches(zs_probe *probe, size_t first, zs_error *error)
         float points[CHUNK][NEIGHBOURS][3], values[CHUNK][NEIGHBOURS];
         for (size_t i = 0; i < count; i++)
             for (int k = 0; k < NEIGHBOURS * 3; k++) {
-                float at = touches->items[first + i].at[k % 3], reach = (fabsf(at) + 0.1f) * (k / 3 % 2 ? 2e-5f : 5e-4f);
+                float at = touches->items[first + i].at[k % 3],
+                      reach = (fabsf(at) + 0.1f) * (k / 3 % 2 ? 2e-5f : 5e-4f);
                 points[i][k / 3][k % 3] = at + reach * (float)zs_random_between(&probe->random, -1, 1);
             }
-        ZS_TRY(zs_context_run_rows(probe->context, NULL, probe->program, points[0][0], values[0], count * NEIGHBOURS, error));
+        ZS_TRY(zs_context_run_rows(probe->context, NULL, probe->program, points[0][0], values[0],
+                                   count * NEIGHBOURS, error));
         for (size_t i = 0; i < count; i++) {
             bool solid = false;
             for (int k = 0; k < NEIGHBOURS; k++)
@@ -125,7 +127,7 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
     for (size_t i = 0; i < count; i++)
         clamp_to(&probe->region, &seeds[i]);
     const size_t earlier_touches = probe->touches.count;
- probe->seed_count = count;
+    probe->seed_count = count;
     probe->inside_count = 0;
     zs_status status = ZS_OK;
     for (int step = 0; step < NEWTON_STEPS && count && status == ZS_OK; step++) {
@@ -139,7 +141,7 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
             status = newton_step(probe, seeds, samples, &count, error);
     }
     free(samples);
- return status == ZS_OK ? sort_touches(probe, earlier_touches, error) : status;
+    return status == ZS_OK ? sort_touches(probe, earlier_touches, error) : status;
 }
 
 zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,

@@ -11,11 +11,11 @@ typedef struct zs_point {
 
 typedef ZS_ARRAY(zs_point) zs_points;
 
-// Starts with the first three members set and the rest zero. 
+// Starts with the first three members set and the rest zero.
 typedef struct zs_probe {
     zs_context *context;
     zs_program *program;
-    zs_box region; // nothing outside it is looked at
+    zs_box region;     // nothing outside it is looked at
     zs_points borders; // with solid next to them
     zs_points touches; // where the field is zero with none, as on a face that a cut is flush with
     size_t seed_count, inside_count; // of the last call's seeds, and those of them in the solid

@@ -8,6 +8,6 @@
 bool zs_float_parse(const char *text, const char *end, char decimal_mark, float *value);
 
 // Reads the digits that a text starts with, and returns where they end; or NULL.
-const char *zs_float_scan(const char *text, const char *end, char decimal_mark, float *value);
+const char *zs_float_scan(const char *at, const char *end, char decimal_mark, float *value);
 
 #endif

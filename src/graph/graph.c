@@ -132,7 +132,7 @@ zs_ref zs_graph_store(zs_graph *graph, zs_op op, zs_type type, zs_ref a, zs_ref 
     graph->notes[ref] = (zs_node_notes){static_range(graph, &node), graph->line, NO_NODE};
     link_node(graph, ref);
     bool finite = is_finite(graph, ref);
-    for (int i = 0; i < zs_ops[op].arity; i++)
+    for (int i = 0; i < zs_ops[op].arity && i < 3; i++)
         finite &= is_finite(graph, node.arg[i]);
     graph->nodes[ref].flags =
         (uint16_t)((finite ? ZS_NODE_FINITE : 0) | (graph->notes[ref].range.nan ? 0 : ZS_NODE_NEVER_NAN) |

@@ -103,7 +103,7 @@ void zs_machine_start(zs_machine *machine, const zs_module *module, zs_graph *gr
 void zs_machine_free(zs_machine *machine);
 
 // Runs a routine on the current state. `arguments` is flat, and takes the parameters' last values.
-void zs_machine_call(zs_machine *machine, uint32_t routine, zs_ref *arguments, zs_ref *results);
+void zs_machine_call(zs_machine *machine, uint32_t index, zs_ref *arguments, zs_ref *results);
 
 // After a run that was cut short: goes on from these globals, outside all functions.
 void zs_machine_resume(zs_machine *machine, const zs_ref *globals);

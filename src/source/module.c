@@ -68,6 +68,7 @@ static zs_status add_composite_type(zs_module *module, uint32_t id, zs_error *er
             return too_large(error);
         if (!ZS_RESERVE(module->scalars, needed))
             return zs_fail_memory(error);
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the part's own scalars are there
         memcpy(module->scalars.items + module->scalars.count, module->scalars.items + part->slot, part->size);
         module->scalars.count = needed;
         module->ids[id].size += part->size;

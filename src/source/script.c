@@ -96,7 +96,7 @@ static zs_status try_channels(zs_project *project, uint32_t *progress, zs_error 
 
 zs_status zs_script_guess_channels(zs_project *project, zs_error *error)
 {
-    uint32_t furthest, progress;
+    uint32_t furthest = 0, progress = 0;
     ZS_TRY(try_channels(project, &furthest, error));
     for (size_t i = 0; i < 2 * (size_t)ZS_CHANNELS && furthest != UINT32_MAX; i++) {
         zs_channel *channel = &project->passes[0].channels[i % ZS_CHANNELS], before = *channel;

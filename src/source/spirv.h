@@ -89,6 +89,7 @@ static inline zs_type zs_scalar_type(zs_scalar scalar)
 
 static inline uint32_t zs_pointee(const zs_module *module, uint32_t pointer)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): glslang defines each type before its use
     return module->ids[module->ids[pointer].type].words[3];
 }
 

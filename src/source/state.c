@@ -45,7 +45,8 @@ zs_state *zs_state_copy(zs_machine *machine, const zs_state *state)
 {
     zs_state *copy = zs_state_create(machine, state->cells.count);
     if (copy) {
-        memcpy(copy->cells.items, state->cells.items, state->cells.count * sizeof(zs_ref));
+        if (copy->cells.items && state->cells.items)
+            memcpy(copy->cells.items, state->cells.items, state->cells.count * sizeof(zs_ref));
         copy->path = state->path;
         machine->steps += state->cells.count / CELLS_PER_STEP;
     }

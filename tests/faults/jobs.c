@@ -107,6 +107,8 @@ static zs_status query_cpu(trial *t)
     ZS_TRY(zs_field_extent(t->solid, &extent, &t->error));
     absorb(t, (float[]){range.min, range.max}, 2 * sizeof(float));
     absorb(t, &extent.bounds, sizeof extent.bounds);
+    ZS_TRY(zs_field_extent_in_motion(t->solid, 0, &extent, &t->error));
+    absorb(t, &extent.bounds, sizeof extent.bounds);
     return ZS_OK;
 }
 
@@ -129,6 +131,18 @@ static zs_status render(trial *t)
     options.mode = ZS_RENDER_MASK;
     ZS_TRY(zs_render_floats(t->flat, &options, floats, NULL, &t->error));
     absorb(t, floats, sizeof floats);
+    return ZS_OK;
+}
+
+static zs_status render_gpu(trial *t)
+{
+    float depths[WIDTH * HEIGHT];
+    zs_render_options options = zs_render_defaults();
+    options.width = WIDTH;
+    options.height = HEIGHT;
+    options.mode = ZS_RENDER_DEPTH;
+    ZS_TRY(zs_render_floats(t->solid, &options, depths, NULL, &t->error));
+    absorb(t, depths, sizeof depths);
     return ZS_OK;
 }
 
@@ -174,7 +188,7 @@ static zs_status mesh(trial *t)
     zs_mesh made;
     zs_mesh_options options = zs_mesh_defaults();
     options.tolerance = .1;
-    options.min_wall = .3;
+    options.min_wall = options.hollow = options.drain = .5;
     ZS_TRY(zs_mesh_create(t->solid, &options, &made, NULL, &t->error));
     absorb(t, made.vertices, 3 * made.vertex_count * sizeof *made.vertices);
     absorb(t, made.triangles, 3 * made.triangle_count * sizeof *made.triangles);
@@ -193,6 +207,26 @@ static zs_status outline(trial *t)
     THEN(zs_outline_write(to.output, &made, ZS_OUTLINE_SVG, &t->error));
     THEN(zs_outline_write(to.output, &made, ZS_OUTLINE_DXF, &t->error));
     zs_outline_free(&made);
+    return sink_close(t, &to, status);
+}
+
+static zs_status bake(trial *t)
+{
+    float values[4 * 4 * 4], rows[7 * 30];
+    zs_grid grid = {{4, 4, 4}, {-1, -1, -1}, {.5, .5, .5}};
+    zs_sample_options options = zs_sample_defaults();
+    options.uniform = options.near = options.surface = 10;
+    options.gradient = true;
+    ZS_TRY(zs_bake_grid(t->solid, &grid, values, &t->error));
+    ZS_TRY(zs_bake_samples(t->solid, &options, rows, &t->error));
+    absorb(t, values, sizeof values);
+    absorb(t, rows, sizeof rows);
+    options.near = options.surface = 0;
+    sink to;
+    zs_status status = sink_open(t, &to);
+    for (zs_grid_format format = ZS_GRID_NPY; format <= ZS_GRID_KTX2_HALF; format++)
+        THEN(zs_bake_grid_write(to.output, t->solid, &grid, format, &t->error));
+    THEN(zs_bake_samples_write(to.output, t->solid, &options, ZS_SAMPLES_PLY, &t->error));
     return sink_close(t, &to, status);
 }
 
@@ -260,8 +294,20 @@ static zs_status shader(trial *t)
 #run, run, on_vulkan                                                                                 \
     }
 
-const job jobs[] = {JOB(load_glsl, false),    JOB(load_json, false),     JOB(load_vm, false),
-                    JOB(query_cpu, false),    JOB(render, false),        JOB(plot, false),
-                    JOB(check, false),        JOB(mesh, false),          JOB(outline, false),
-                    JOB(export_field, false), JOB(export_shapes, false), JOB(files, false),
-                    JOB(query_gpu, true),     JOB(shader, true),         {0}};
+const job jobs[] = {JOB(load_glsl, false),
+                    JOB(load_json, false),
+                    JOB(load_vm, false),
+                    JOB(query_cpu, false),
+                    JOB(render, false),
+                    JOB(plot, false),
+                    JOB(check, false),
+                    JOB(mesh, false),
+                    JOB(outline, false),
+                    JOB(bake, false),
+                    JOB(export_field, false),
+                    JOB(export_shapes, false),
+                    JOB(files, false),
+                    JOB(query_gpu, true),
+                    JOB(render_gpu, true),
+                    JOB(shader, true),
+                    {0}};

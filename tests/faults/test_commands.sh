@@ -26,32 +26,37 @@ into_closed_pipe() {
     shift 2
     ln -sf /dev/fd/4 "$file"
     # shellcheck disable=SC2094
-    env "--$signal-signal=PIPE" "$@" -o "$file" 3<>pipe 4>pipe 3<&- 2>messages
+    env "--$signal-signal=PIPE" "$@" -o "$file" 3<>pipe 4>pipe 3<&- 2>messages >/dev/null
 }
 mkfifo pipe
 
-ball=(-e 'length(p) - 1.' --device cpu --bounds '-2,-2,-2,2,2,2')
-disc=(-e 'length(p.xy) - 1.' --device cpu)
-while read -r extensions arguments; do
-    eval "words=($arguments)"
-    for extension in ${extensions//,/ }; do
+# loses_nothing EXTENSIONS ARGUMENT...: the last extension also goes into the pipe.
+loses_nothing() {
+    local extension status=0 words=("${@:2}" --device cpu)
+    for extension in $1; do
         expect 2 'cannot write' "a.$extension" prlimit --fsize=8 "$zeroset" "${words[@]}"
     done
-    status=0
     into_closed_pipe "link.$extension" default "$zeroset" "${words[@]}" || status=$?
     into_closed_pipe "link.$extension" ignore "$zeroset" "${words[@]}" || status+=" $?"
     if [[ $status != '141 2' ]] || ! grep -q 'Broken pipe' messages; then
         echo "${words[*]} into a closed pipe: status $status: $(<messages)"
         exit 1
     fi
-done <<'END'
-png,npy render "${ball[@]}" --size 16x16 --mode normals
-png plot "${disc[@]}" --size 64x64 --bare
-3mf,obj,ply,glb,stl mesh "${ball[@]}" --tolerance .2
-svg,dxf mesh "${disc[@]}" --tolerance .2
-npy,csv eval "${ball[@]}" --at 1,2,3 --gradient
-c,h,glsl export "${ball[@]}"
-END
+}
+
+ball=(-e 'length(p) - 1.' --bounds '-2,-2,-2,2,2,2')
+disc=(-e 'length(p.xy) - 1.')
+loses_nothing 'png npy' render "${ball[@]}" --size 16x16 --mode normals
+loses_nothing png plot "${disc[@]}" --size 160x160
+loses_nothing png check "${disc[@]}" --effort .02
+loses_nothing '3mf obj ply glb stl' mesh "${ball[@]}" --tolerance .2
+loses_nothing 'svg dxf' mesh "${disc[@]}" --tolerance .2
+loses_nothing 'npy csv' eval "${ball[@]}" --at 1,2,3 --gradient
+loses_nothing 'npy vti ktx2' bake "${ball[@]}" --size 4
+loses_nothing 'npy ply' bake "${ball[@]}" --uniform 9
+loses_nothing 'c h glsl' export "${ball[@]}"
+expect 2 'cannot write' a.h prlimit --fsize=8 "$zeroset" shapes
+expect 2 'write' a.mp4 prlimit --fsize=8 "$zeroset" render "${ball[@]}" --size 16x16 --mode mask --frames 2
 
 # Each of these would take minutes.
 echo 'float map(vec3 p) {
@@ -68,4 +73,5 @@ expect 130 '' a.gif interrupted render slow.glsl --size 400x400 --frames 1000
 expect 130 '' a.png interrupted plot slow.glsl --size 4000x4000
 expect 130 '' a.png interrupted check slow.glsl --effort 16
 expect 130 '' a.stl interrupted mesh slow.glsl --tolerance .0001
+expect 130 '' a.npy interrupted bake slow.glsl --size 512 --bounds -2,-2,-2,2,2,2
 expect 130 '' a.csv interrupted eval slow.glsl --points - < <(yes 1,2,3)

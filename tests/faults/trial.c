@@ -72,7 +72,7 @@ trial trial_begin(zs_context_options options)
     trial t = {0};
     assert_ok(zs_context_create(&options, &t.context, &error));
     t.solid = compile(t.context, "uniform float r = 1.;\n"
-                                 "float map(vec3 p) { return max(length(p) - r, p.y - .4); }");
+                                 "float map(vec3 p) { return max(length(p) - r, p.y - .4 - .1 * iTime); }");
     t.flat = compile(t.context, "float map(vec2 p) {\n"
                                 "    return p.x > 1.2 ? p.x : 1.5 * max(length(p) - 1., p.y - .4);\n}");
     return t;

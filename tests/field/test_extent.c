@@ -137,6 +137,7 @@ int main(void)
                                        cmocka_unit_test(endless_solids_get_a_box),
                                        cmocka_unit_test(rooms_enclose_the_viewer),
                                        cmocka_unit_test(unsigned_fields_get_a_level),
-                                       cmocka_unit_test(a_sheet_of_zeros_beside_a_solid_is_no_surface), cmocka_unit_test(no_surface_is_bad_input)};
+                                       cmocka_unit_test(a_sheet_of_zeros_beside_a_solid_is_no_surface),
+                                       cmocka_unit_test(no_surface_is_bad_input)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

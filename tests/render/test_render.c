@@ -161,7 +161,7 @@ static void the_bounds_cap_the_solid(void **state)
     draw_front(*state, "p.y");
     for (int pixel = 0; pixel < PIXELS; pixel++)
         assert_true(pixel < PIXELS / 2 ? isnan(depths[pixel])
-                                       : fabs(depths[pixel] - 1) < 1e-4 && floats[3 * pixel + 2] > 0.999f);
+                                       : fabsf(depths[pixel] - 1) < 1e-4 && floats[3 * pixel + 2] > 0.999f);
 }
 
 static void masks_sample_pixel_centres(void **state)
