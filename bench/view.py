@@ -16,6 +16,8 @@ CASES = [
     (PRISM, "lit", "1920x1080"),
     (PRISM, "slice", "1280x720"),
     (PRISM, "regions", "1280x720"),
+    (PRISM, "error", "1280x720"),
+    (ROOT / "bench/fields/blobs.glsl", "lit", "1280x720"),
     (ROOT / "bench/fields/arches.glsl", "lit", "1280x720"),
 ]
 DRAG = ("mousemove_relative -- 2 0 sleep .008 " * 100 + "mousemove_relative -- -2 0 sleep .008 " * 100) * 2
@@ -38,7 +40,7 @@ def main() -> None:
     print_heading("Field", "Mode", "Window", "Start to best picture, s", "Frames a second", "Rest to best picture, s")
     for file, mode, size in CASES:
         start = time.perf_counter()
-        words = [BUILD / "zeroset", "view", file, "--mode", mode, "--size", size, "--json"]
+        words = [BUILD / "zeroset", "view", file, "--mode", mode, "--size", size, "--paused", "--json"]
         with subprocess.Popen([str(word) for word in words], stdout=subprocess.PIPE) as process:
             try:
                 window = find_window()

@@ -197,8 +197,7 @@ static bool press(view_controls *controls, const SDL_Keysym *key, const view_pic
     case SDLK_RIGHTBRACKET: move_plane(controls, shown, 1); break;
     case SDLK_SPACE: controls->playing = !controls->playing; break;
     case SDLK_s: controls->saving = true; break;
-    case SDLK_h:
-    case SDLK_F1: controls->helping = !controls->helping; break;
+    case SDLK_h: controls->helping = !controls->helping; break;
     case SDLK_q:
     case SDLK_ESCAPE: controls->quitting = true; break;
     default: break;
@@ -235,7 +234,10 @@ static void handle_key(view_controls *controls, const SDL_KeyboardEvent *event, 
     }
     // A desktop's own shortcuts hold these.
     bool plain = !(event->keysym.mod & (KMOD_CTRL | KMOD_ALT | KMOD_GUI));
-    if (down && plain && event->keysym.sym == SDLK_TAB)
+    SDL_Keycode code = event->keysym.sym;
+    if (event->repeat && (code == SDLK_TAB || code == SDLK_SPACE || code == SDLK_h || code == SDLK_s))
+        return;
+    if (down && plain && code == SDLK_TAB)
         controls->keys_lent = for_shader && !controls->keys_lent;
     else if (down && plain && !controls->keys_lent)
         controls->changed |= press(controls, &event->keysym, shown);
