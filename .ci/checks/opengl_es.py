@@ -19,7 +19,7 @@ WIDTH, HEIGHT, FRAME = 256, 128, 12
 
 def picture_of(scene: Path, given: Path) -> np.ndarray:
     if not given.is_dir():
-        words = ["--media", SCENES / "media", "--size", f"{WIDTH}x{HEIGHT}", "--frames", f"{FRAME}:{FRAME}"]
+        words = ["--media", str(SCENES / "media"), "--size", f"{WIDTH}x{HEIGHT}", "--frames", f"{FRAME}:{FRAME}"]
         words += ["--device", "cpu"]
         subprocess.run([given, "render", scene, *words, "-o", f"{scene.stem}-%d.npy"], check=True)
         given = Path()

@@ -187,8 +187,8 @@ static zs_status mesh(trial *t)
 {
     zs_mesh made;
     zs_mesh_options options = zs_mesh_defaults();
-    options.tolerance = .1;
-    options.min_wall = options.hollow = options.drain = .5;
+    options.tolerance = .075;
+    options.min_wall = options.hollow = options.drain = .35;
     ZS_TRY(zs_mesh_create(t->solid, &options, &made, NULL, &t->error));
     absorb(t, made.vertices, 3 * made.vertex_count * sizeof *made.vertices);
     absorb(t, made.triangles, 3 * made.triangle_count * sizeof *made.triangles);
