@@ -33,6 +33,8 @@ static const char *const recipes[] = {
     [ZS_OP_MAX] = "max $a $b",
     [ZS_OP_FRACT] = "floor $a;sub $a $1",
     [ZS_OP_MOD] = "mod $a $b",
+    [ZS_OP_MIX] = "sub one $c;mul $a $1;mul $b $c;add $2 $3",
+    [ZS_OP_CONFINE] = "max $a $a",
     [ZS_OP_SIN] = "sin $a",
     [ZS_OP_COS] = "cos $a",
     [ZS_OP_EXP2] = "mul $a ln2;exp $1",
@@ -58,7 +60,8 @@ static void print_recipe(const char *recipe, zs_ref ref, const zs_node *node)
 static bool print_function(const zs_function *function, const zs_box *bounds)
 {
     zs_vec3 center = zs_box_center(bounds), size = zs_box_size(bounds);
-    printf("zero const 0\nln2 const %.9g\nscale const %.9g\n", M_LN2, fmax(size.x, fmax(size.y, size.z)) / 2);
+    printf("zero const 0\none const 1\nln2 const %.9g\nscale const %.9g\n", M_LN2,
+           fmax(size.x, fmax(size.y, size.z)) / 2);
     for (zs_ref ref = 0; ref < function->count; ref++) {
         const zs_node *node = &function->nodes[ref];
         if (node->op == ZS_OP_CONST) {

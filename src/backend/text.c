@@ -64,6 +64,8 @@ static spelling spell(zs_op op)
     case ZS_OP_MAX: return (spelling){NULL, "max(%a, %b)"};
     case ZS_OP_FRACT: return (spelling){"%a - floorf(%a)", "fract(%a)"};
     case ZS_OP_MOD: return (spelling){NULL, "mod(%a, %b)"};
+    case ZS_OP_MIX: return (spelling){"%a * (1.0f - %c) + %b * %c", "%a * (1.0 - %c) + %b * %c"};
+    case ZS_OP_CONFINE: return BOTH("%c < (%b > %a ? %b : %a) ? %c : %b > %a ? %b : %a");
     case ZS_OP_SIN: return (spelling){NULL, "sin(%a)"};
     case ZS_OP_COS: return (spelling){NULL, "cos(%a)"};
     case ZS_OP_EXP2: return (spelling){NULL, "exp2(%a)"};

@@ -55,8 +55,12 @@ INLINE value rests_at(GRAPH, range a, float number)
 }
 
 // Whether a node with these operands is the one called `own`. `second` says which of the two that is.
-INLINE value is_chosen(GRAPH, zs_op op, bool finite, bool sign_only, range own, range other, bool second)
+INLINE value is_chosen(GRAPH, zs_op op, bool finite, bool sign_only, range own, range other, range share,
+                       bool second)
 {
+    const value absorbed = finite ? ALWAYS : NOT(OR(is_unbounded(graph, other), other.nan));
+    if (op == ZS_OP_MIX)
+        return AND(rests_at(graph, share, second), absorbed);
     if (op == ZS_OP_SELECT)
         return second ? NOT(other.low) : own.high;
     if (op == ZS_OP_MIN)
@@ -64,21 +68,21 @@ INLINE value is_chosen(GRAPH, zs_op op, bool finite, bool sign_only, range own, 
     if (op == ZS_OP_MAX)
         return wins_min(graph, range_NEG(graph, finite, ZS_FLOAT, own, own, own),
                         range_NEG(graph, finite, ZS_FLOAT, other, own, own), sign_only);
-    if (op == ZS_OP_MUL) {
-        value absorbed = finite ? ALWAYS : NOT(OR(is_unbounded(graph, other), other.nan));
+    if (op == ZS_OP_MUL)
         return OR(rests_at(graph, other, 1), AND(rests_at(graph, own, 0), absorbed));
-    }
     return op == (second ? ZS_OP_SUB : ZS_OP_SQUARE_ADD) ? NEVER : rests_at(graph, other, 0);
 }
 
-INLINE zs_decision choose(GRAPH, zs_op op, bool finite, unsigned freedoms, bounded first, bounded second)
+INLINE zs_decision choose(GRAPH, zs_op op, bool finite, unsigned freedoms, bounded first, bounded second,
+                          bounded third)
 {
     zs_decision choice = {0};
     for (size_t i = 0; i < VECTORS && (!zs_op_has_identity(op) || freedoms & ZS_FREE_ZERO_SIGN); i++) {
-        range a = read_range(first, i, finite), b = read_range(second, i, finite);
-        choice.first |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, a, b, false))
+        range a = read_range(first, i, finite), b = read_range(second, i, finite),
+              c = read_range(third, i, finite);
+        choice.first |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, a, b, c, false))
                         << i * ZS_LANES;
-        choice.second |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, b, a, true))
+        choice.second |= lane_bits(is_chosen(graph, op, finite, freedoms & ZS_FREE_SIZE, b, a, c, true))
                          << i * ZS_LANES;
     }
     return choice;
@@ -96,7 +100,7 @@ INLINE bool chooses(zs_op op, const zs_node *node)
     case ZS_OP_##name * 2 + (finite): {                                                                      \
         bounded a = FETCH_RANGE(0, arity), b = FETCH_RANGE(1, arity), c = FETCH_RANGE(2, arity);             \
         if (keep != ZS_KEEP_NOTHING && chooses(ZS_OP_##name, node))                                          \
-            choices[ref] = choose(NULL, ZS_OP_##name, finite, tape->freedoms[ref] & usable, a, b);           \
+            choices[ref] = choose(NULL, ZS_OP_##name, finite, tape->freedoms[ref] & usable, a, b, c);        \
         for (size_t i = 0; i < VECTORS; i++)                                                                 \
             write_range(&out[i],                                                                             \
                         range_##name(NULL, finite, node->type, read_range(a, i, finite),                     \

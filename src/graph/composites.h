@@ -46,6 +46,16 @@ KERNEL(FRACT)
     return SUB(a, FLOOR(a));
 }
 
+KERNEL(MIX)
+{
+    return ADD(MUL(a, SUB(NUMBER(1), c)), MUL(b, c));
+}
+
+KERNEL(CONFINE)
+{
+    return LESSER(c, GREATER(b, a));
+}
+
 KERNEL(MOD)
 {
     return SUB(a, MUL(b, FLOOR(DIV(a, b))));

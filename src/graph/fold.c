@@ -93,6 +93,8 @@ static zs_ref fold_sum(zs_graph *graph, zs_op op, zs_ref a, zs_ref b)
         return ZS_OP2(graph, SUB, b, operand(graph, a, 0));
     if (op == ZS_OP_SUB && graph->simplify && equals(graph, a, 0))
         return ZS_OP1(graph, NEG, b);
+    if (op == ZS_OP_SUB && graph->simplify && is(graph, b, ZS_OP_FLOOR) && operand(graph, b, 0) == a)
+        return ZS_OP1(graph, FRACT, a);
     if (op == ZS_OP_SUB && graph->simplify && a == b && is_finite(graph, a))
         return zs_graph_float(graph, 0);
     return UNFOLDED;
@@ -160,6 +162,25 @@ static zs_ref fold_logic(zs_graph *graph, zs_op op, zs_ref a, zs_ref b)
     return UNFOLDED;
 }
 
+// Unions that carry a material are written with `if`, but a minimum has closer bounds and prunes by sign.
+static zs_ref fold_choice_of_extreme(zs_graph *graph, zs_ref a, zs_ref b, zs_ref c)
+{
+    if (!graph->simplify || !(is(graph, a, ZS_OP_LT) || is(graph, a, ZS_OP_LE)) ||
+        !(graph->nodes[c].flags & ZS_NODE_NEVER_NAN))
+        return UNFOLDED;
+    if (operand(graph, a, 0) == b && operand(graph, a, 1) == c)
+        return ZS_OP2(graph, MIN, b, c);
+    return operand(graph, a, 0) == c && operand(graph, a, 1) == b ? ZS_OP2(graph, MAX, b, c) : UNFOLDED;
+}
+
+static zs_ref fold_mix(zs_graph *graph, zs_ref a, zs_ref b, zs_ref c)
+{
+    if (!graph->simplify || !is(graph, c, ZS_OP_CONST))
+        return UNFOLDED;
+    zs_ref first = ZS_OP2(graph, MUL, a, ZS_OP2(graph, SUB, zs_graph_float(graph, 1), c));
+    return ZS_OP2(graph, ADD, first, ZS_OP2(graph, MUL, b, c));
+}
+
 static zs_ref fold_select(zs_graph *graph, zs_ref a, zs_ref b, zs_ref c)
 {
     if (is(graph, a, ZS_OP_CONST) || b == c)
@@ -171,7 +192,7 @@ static zs_ref fold_select(zs_graph *graph, zs_ref a, zs_ref b, zs_ref c)
     if (is(graph, c, ZS_OP_SELECT) && operand(graph, c, 0) == a)
         return ZS_OP3(graph, SELECT, a, b, operand(graph, c, 2));
     if (graph->nodes[b].type != ZS_BOOL)
-        return UNFOLDED;
+        return fold_choice_of_extreme(graph, a, b, c);
     if (is(graph, b, ZS_OP_CONST))
         return operand(graph, b, 0) ? ZS_OP2(graph, OR, a, c) : ZS_OP2(graph, AND, ZS_OP1(graph, NOT, a), c);
     if (is(graph, c, ZS_OP_CONST))
@@ -205,6 +226,8 @@ static zs_ref fold_identities(zs_graph *graph, zs_op op, zs_ref a, zs_ref b, zs_
         return fold_quotient(graph, a, b);
     if (op == ZS_OP_FMA)
         return fold_fused(graph, a, b, c);
+    if (op == ZS_OP_MIX)
+        return fold_mix(graph, a, b, c);
     if (op == ZS_OP_SQUARE_ADD && equals(graph, b, 0))
         return ZS_OP1(graph, SQUARE, a);
     if (op == ZS_OP_MIN || op == ZS_OP_MAX)

@@ -68,7 +68,12 @@ zs_ref zs_graph_node_slope(zs_graph *graph, zs_op op, const zs_ref operands[3], 
     case ZS_OP_MIN:
     case ZS_OP_MAX: return SELECT(takes_first(graph, op, a, b, result), da, db);
     case ZS_OP_SELECT: return SELECT(a, db, dc);
+    case ZS_OP_CONFINE:
     case ZS_OP_FRACT: return da;
+    case ZS_OP_MIX:
+        return add_product(graph,
+                           add_product(graph, product(graph, dc, SUB(b, a)), da, SUB(NUMBER(1), operands[2])),
+                           db, operands[2]);
     case ZS_OP_MOD: return add_product(graph, da, db, NEG(FLOOR(DIV(a, b))));
     case ZS_OP_SIN: return MUL(da, APPLY1(COS, a));
     case ZS_OP_COS: return MUL(da, NEG(APPLY1(SIN, a)));

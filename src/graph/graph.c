@@ -96,8 +96,8 @@ static bool is_finite(const zs_graph *graph, zs_ref ref)
            (!range->nan && isfinite(zs_bits_float(range->low)) && isfinite(zs_bits_float(range->high)));
 }
 
-// Besides MIN, MAX and SELECT, a sum chooses where a term rests at 0, and a product where a factor rests at 0
-// or 1. That is what prunes a smooth union.
+// Besides MIN, MAX and SELECT, a sum chooses where a term rests at 0, and a product or a MIX where a factor
+// rests at 0 or 1. That is what prunes a smooth union.
 static unsigned choice_flags(const zs_graph *graph, const zs_node *node)
 {
     int arity = zs_ops[node->op].arity, resting = 0, constant = 0;
@@ -107,7 +107,9 @@ static unsigned choice_flags(const zs_graph *graph, const zs_node *node)
     }
     if (node->op == ZS_OP_MIN || node->op == ZS_OP_MAX || node->op == ZS_OP_SELECT)
         return ZS_NODE_CHOOSES | (resting + constant > 0 ? ZS_NODE_RESTS : 0);
-    if (!resting || node->type != ZS_FLOAT)
+    if (node->op == ZS_OP_MIX && graph->nodes[node->arg[2]].flags & ZS_NODE_RESTS)
+        return ZS_NODE_CHOOSES | (resting + constant > 1 ? ZS_NODE_RESTS : 0);
+    if (!resting || node->type != ZS_FLOAT || node->op == ZS_OP_MIX)
         return 0;
     bool rests = resting + constant == arity || node->op == ZS_OP_MUL;
     return (rests ? ZS_NODE_RESTS : 0) | (zs_op_has_identity(node->op) && !constant ? ZS_NODE_CHOOSES : 0);

@@ -60,7 +60,9 @@ typedef enum zs_type {
     X(MIN, 2, ZS_FLOAT) /* MIN and MAX ignore a NaN operand */                                               \
     X(MAX, 2, ZS_FLOAT)                                                                                      \
     X(FRACT, 1, ZS_FLOAT)                                                                                    \
-    X(MOD, 2, ZS_FLOAT) /* a - b * floor(a / b) */                                                           \
+    X(MOD, 2, ZS_FLOAT)     /* a - b * floor(a / b) */                                                       \
+    X(MIX, 3, ZS_FLOAT)     /* a * (1 - c) + b * c, which is exact at both ends */                           \
+    X(CONFINE, 3, ZS_FLOAT) /* a, with the constants b and c as bounds that it is known to keep */           \
     X(SIN, 1, ZS_FLOAT)                                                                                      \
     X(COS, 1, ZS_FLOAT)                                                                                      \
     X(EXP2, 1, ZS_FLOAT)                                                                                     \
@@ -102,7 +104,7 @@ extern const zs_op_info zs_ops[];
 
 static inline bool zs_op_has_identity(unsigned op)
 {
-    return op == ZS_OP_ADD || op == ZS_OP_SUB || op == ZS_OP_MUL || op == ZS_OP_SQUARE_ADD;
+    return op == ZS_OP_ADD || op == ZS_OP_SUB || op == ZS_OP_MUL || op == ZS_OP_SQUARE_ADD || op == ZS_OP_MIX;
 }
 
 // The result of an arithmetic operation, bit for bit as every CPU back end gives it.

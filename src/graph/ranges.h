@@ -218,6 +218,36 @@ RULE(MOD)
     return finite ? period : either(graph, is_unbounded(graph, whole), rest, period);
 }
 
+INLINE range mix_at(GRAPH, range a, range b, value share)
+{
+    value rest = SUB(NUMBER(1), share);
+    value a_low = MUL(a.low, rest), a_high = MUL(a.high, rest), b_low = MUL(b.low, share),
+          b_high = MUL(b.high, share);
+    return BETWEEN(ADD(LESSER(a_low, a_high), LESSER(b_low, b_high)),
+                   ADD(GREATER(a_low, a_high), GREATER(b_low, b_high)));
+}
+
+// But for rounding, the extremes lie at the ends of `c`. Taking its two uses apart would double the range at
+// each level of a noise function.
+RULE(MIX)
+{
+    range rest = RANGE(SUB, BETWEEN(NUMBER(1), NUMBER(1)), c), first = RANGE(MUL, a, rest),
+          second = RANGE(MUL, b, c);
+    range apart = RANGE(ADD, first, second), from = mix_at(graph, a, b, c.low),
+          to = mix_at(graph, a, b, c.high);
+    value size =
+        FMA(magnitude(graph, a), magnitude(graph, rest), MUL(magnitude(graph, b), magnitude(graph, c)));
+    value slack = FMA(size, NUMBER(0x1p-21f), NUMBER(FLT_MIN));
+    return (range){GREATER(SUB(LESSER(from.low, to.low), slack), apart.low),
+                   LESSER(ADD(GREATER(from.high, to.high), slack), apart.high), apart.nan};
+}
+
+RULE(CONFINE)
+{
+    range raised = RANGE(GREATER, b, a);
+    return RANGE(LESSER, c, raised);
+}
+
 // `crest` is where the wave peaks, in turns.
 INLINE range wave(GRAPH, bool finite, range a, value first, value last, float crest)
 {

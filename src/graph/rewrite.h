@@ -19,6 +19,9 @@ const zs_node *zs_rewrite_visit(const zs_rewrite *rewrite, uint32_t index);
 // The node on new operands.
 zs_ref zs_rewrite_copy(const zs_rewrite *rewrite, const zs_node *node, const zs_ref args[3]);
 
+// The same, with closer bounds on those operands that are polynomials of one variable.
+zs_ref zs_rewrite_copy_confined(const zs_rewrite *rewrite, const zs_node *node, const zs_ref args[3]);
+
 // Zeroed room for `size` bytes a node. Where memory runs out it is NULL, and the graph has failed.
 void *zs_rewrite_allocate(zs_graph *graph, const zs_function *function, size_t size);
 

@@ -74,6 +74,8 @@ static void substitute(zs_graph *graph, const zs_function *function, substitutio
             copies[i] = how.inputs[node->arg[0]];
         else if (node->op == ZS_OP_UNIFORM && how.uniforms)
             copies[i] = zs_graph_constant(graph, node->type, how.uniforms[node->arg[0]]);
+        else if (how.uniforms)
+            copies[i] = zs_rewrite_copy_confined(&rewrite, node, args);
         else
             copies[i] = how.lower ? lower_node(&rewrite, node, args, how.tame)
                                   : zs_rewrite_copy(&rewrite, node, args);

@@ -84,8 +84,7 @@ zs_ref zs_mix(zs_graph *graph, zs_ref a, zs_ref b, zs_ref t)
     float from = number_of(graph, a), to = number_of(graph, b);
     if (from + (to - from) == to)
         return ADD(a, MUL(t, NUMBER(to - from)));
-    // Exact at both ends, even where the other end is as large as the 1e10 that starts many unions.
-    return ADD(MUL(a, SUB(NUMBER(1), t)), MUL(b, t));
+    return APPLY(MIX, a, b, t);
 }
 
 zs_ref zs_dot(zs_graph *graph, const zs_ref *a, uint32_t stride, const zs_ref *b, uint32_t count)

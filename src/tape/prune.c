@@ -55,13 +55,11 @@ ZS_VECTORIZED static void mark(const zs_function *function, zs_decision *choices
             needed[node->arg[first]] |= boxes & ~choice.second;
             needed[node->arg[first + 1]] |= boxes & ~choice.first;
             boxes &= ~choice.first & ~choice.second;
-            needed[node->arg[0]] |= boxes;
-        } else {
-            if (node->op == ZS_OP_REPEAT)
-                mark_loop(function, ref, choices, needed);
-            for (int k = 0; k < 3; k++)
-                needed[zs_node_operand(node, k, ref)] |= boxes;
+        } else if (node->op == ZS_OP_REPEAT) {
+            mark_loop(function, ref, choices, needed);
         }
+        for (int k = 0; k < 3; k++)
+            needed[zs_node_operand(node, k, ref)] |= boxes;
         add_to_tally(&kept, boxes, sizes);
     }
     empty_tally(&kept, sizes);

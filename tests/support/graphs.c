@@ -117,11 +117,11 @@ static void keep(generator *g, zs_ref ref)
 static zs_op choose_op(generator *g)
 {
     // The first ones make a solid.
-    static const zs_op tame[] = {ZS_OP_ADD,   ZS_OP_SUB,    ZS_OP_MIN,        ZS_OP_MAX,   ZS_OP_NEG,
-                                 ZS_OP_ABS,   ZS_OP_LT,     ZS_OP_SELECT,     ZS_OP_MUL,   ZS_OP_SIN,
-                                 ZS_OP_COS,   ZS_OP_SQRT,   ZS_OP_DIV,        ZS_OP_FMA,   ZS_OP_EXP2,
-                                 ZS_OP_LOG2,  ZS_OP_SQUARE, ZS_OP_SQUARE_ADD, ZS_OP_ATAN2, ZS_OP_MOD,
-                                 ZS_OP_FRACT, ZS_OP_LESSER, ZS_OP_GREATER};
+    static const zs_op tame[] = {ZS_OP_ADD,   ZS_OP_SUB,    ZS_OP_MIN,        ZS_OP_MAX,    ZS_OP_NEG,
+                                 ZS_OP_ABS,   ZS_OP_LT,     ZS_OP_SELECT,     ZS_OP_MUL,    ZS_OP_SIN,
+                                 ZS_OP_COS,   ZS_OP_SQRT,   ZS_OP_DIV,        ZS_OP_FMA,    ZS_OP_EXP2,
+                                 ZS_OP_LOG2,  ZS_OP_SQUARE, ZS_OP_SQUARE_ADD, ZS_OP_ATAN2,  ZS_OP_MOD,
+                                 ZS_OP_FRACT, ZS_OP_MIX,    ZS_OP_LESSER,     ZS_OP_GREATER};
     if (g->kind != GRAPH_WILD || below(g, 2))
         return tame[below(g, g->kind == GRAPH_SOLID ? 12 : ZS_COUNT(tame))];
     return (zs_op)below(g, ZS_OP_CONST);
