@@ -6,6 +6,7 @@ from common import BUILD, ROOT, build, cost_of, print_heading, print_row
 FIELDS = {"The prism": ROOT / "examples/prism.glsl", "Over 1,000 operations": ROOT / "bench/fields/beads.glsl"}
 JOBS = {
     "128 cubed": ["--size", "128"],
+    "128 cubed, true distances": ["--size", "128", "--true-distance"],
     "1024 cubed": ["--size", "1024"],
     "A million samples near the surface, with gradients": ["--near", "1000000", "--gradient"],
 }

@@ -182,11 +182,14 @@ static zs_status run(cli_state *cli)
         CLI_FLOAT("spread", "S", &samples.spread,
                   "of --near, as a standard deviation (1/100 of the diagonal)"),
         CLI_FLAG("gradient", &samples.gradient, "follow each sample's value with its derivatives"),
+        CLI_FLAG("true-distance", &grid.true_distance,
+                 "measure the distance to the surface, in place of the value"),
         CLI_INT("seed", "N", &seed, "other samples (0)"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
     samples.seed = (uint64_t)seed;
+    samples.true_distance = grid.true_distance;
     if (cli_given(cli, "uniform") || cli_given(cli, "near") || cli_given(cli, "surface"))
         return bake_samples(cli, samples);
     return bake_grid(cli, &grid, half);

@@ -15,12 +15,14 @@
 typedef struct zs_grid {
     int size[3]; // with size[2] zero the grid is flat: one layer, which files hold in two dimensions
     double origin[3], spacing[3];
+    bool true_distance; // it holds the signed distance to the field's surface, in place of the value
 } zs_grid;
 
 typedef struct zs_grid_options {
     int size[3];    // as in zs_grid; or all zero, to fit the bounds
     double spacing; // in place of a size; with neither, the longest side has 128 points
     bool corners;   // the outermost points lie on given bounds, and not half a step within them
+    bool true_distance;
 } zs_grid_options;
 
 ZS_API zs_grid_options zs_grid_defaults(void);
@@ -54,6 +56,7 @@ typedef struct zs_sample_options {
     size_t surface; // on the surface, evenly by area. A cap at the bounds is no surface
     float spread;   // the noise's standard deviation along each axis; 0: 1/100 of the bounds' diagonal
     bool gradient;
+    bool true_distance; // as in zs_grid
     uint64_t seed;
     const zs_extent *extent; // from zs_field_extent(), to save finding it again; or NULL
 } zs_sample_options;

@@ -68,6 +68,7 @@ zs_status zs_grid_fit(const zs_extent *extent, const zs_grid_options *options, z
         size[axis] = ceil(lengths.at[axis] / cube * (1 - 1e-6)) + spare;
     ZS_TRY(validate_size(size, error));
 
+    grid->true_distance = chosen.true_distance;
     for (int axis = 0; axis < 3; axis++) {
         bool stretched = given && chosen.spacing == 0 && axis < axes;
         grid->size[axis] = (int)size[axis];

@@ -16,6 +16,8 @@ static void advance(zs_slab *slab)
     int along = slab->order[0], across = slab->order[1], through = slab->order[2];
     size_t layer = sizes[along] * sizes[across];
     size_t layers = ZS_MIN((LEAST_POINTS / layer / ZS_GRID_TILE + 1) * ZS_GRID_TILE, MOST_POINTS / layer);
+    if (slab->grid->true_distance) // slow enough that progress should show more often
+        layers = ZS_MIN(layers, LEAST_POINTS / 16 / layer + 1);
     size_t rows = layers ? sizes[across] : MOST_POINTS / sizes[along];
     slab->first[across] = slab->end[across] % (int)sizes[across];
     if (slab->first[across] == 0)
@@ -31,17 +33,32 @@ static zs_status report_progress(const zs_field *field, const zs_grid *grid, siz
                         error);
 }
 
+// Finds the surface if the grid needs it.
+static zs_status begin(const zs_field *field, const zs_grid *grid, zs_slab *slab, zs_error *error)
+{
+    *slab = (zs_slab){grid, .order = {0, 1, 2}};
+    ZS_TRY(zs_grid_validate(grid, error));
+    if (!grid->true_distance)
+        return ZS_OK;
+    zs_extent extent;
+    zs_box bounds = zs_grid_bounds(grid);
+    ZS_TRY(zs_field_extent(field, &extent, error));
+    return zs_distance_prepare(field, extent, &bounds, &slab->surface, error);
+}
+
 zs_status zs_bake_grid(const zs_field *field, const zs_grid *grid, float *values, zs_error *error)
 {
-    ZS_TRY(zs_grid_validate(grid, error));
-    zs_slab slab = {grid, .order = {0, 1, 2}};
-    for (size_t done = 0; done < zs_grid_points(grid); done += zs_slab_points(&slab)) {
-        ZS_TRY(report_progress(field, grid, done, error));
+    zs_slab slab;
+    zs_status status = begin(field, grid, &slab, error);
+    for (size_t done = 0; status == ZS_OK && done < zs_grid_points(grid); done += zs_slab_points(&slab)) {
         advance(&slab);
         slab.values = values + done;
-        ZS_TRY(zs_slab_fill(field, &slab, NULL, error));
+        status = report_progress(field, grid, done, error);
+        if (status == ZS_OK)
+            status = zs_slab_fill(field, &slab, NULL, error);
     }
-    return ZS_OK;
+    zs_surface_destroy(slab.surface);
+    return status;
 }
 
 typedef struct delivery {
@@ -83,11 +100,11 @@ static zs_status stream(zs_output *output, const zs_field *field, zs_slab slab, 
     return status;
 }
 
-zs_status zs_bake_grid_write(zs_output *output, const zs_field *field, const zs_grid *grid,
-                             zs_grid_format format, zs_error *error)
+static zs_status write_file(zs_output *output, const zs_field *field, zs_slab slab, zs_grid_format format,
+                            zs_error *error)
 {
-    ZS_TRY(zs_grid_validate(grid, error));
-    zs_slab slab = {grid, .order = {0, 1, 2}, .half = format == ZS_GRID_KTX2_HALF};
+    const zs_grid *grid = slab.grid;
+    slab.half = format == ZS_GRID_KTX2_HALF;
     zs_box bounds = zs_grid_bounds(grid);
     size_t shape[] = {(size_t)grid->size[0], (size_t)grid->size[1], (size_t)grid->size[2]};
     switch (format) {
@@ -106,4 +123,14 @@ zs_status zs_bake_grid_write(zs_output *output, const zs_field *field, const zs_
         return zs_vti_end(output, error);
     }
     return zs_fail(error, ZS_BAD_INPUT, "%d is no grid format", (int)format);
+}
+
+zs_status zs_bake_grid_write(zs_output *output, const zs_field *field, const zs_grid *grid,
+                             zs_grid_format format, zs_error *error)
+{
+    zs_slab slab;
+    ZS_TRY(begin(field, grid, &slab, error));
+    zs_status status = write_file(output, field, slab, format, error);
+    zs_surface_destroy(slab.surface);
+    return status;
 }

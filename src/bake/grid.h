@@ -2,7 +2,7 @@
 #ifndef ZS_BAKE_GRID_H
 #define ZS_BAKE_GRID_H
 
-#include "field/field.h"
+#include "bake/distance.h"
 #include "formats/grid_files.h"
 
 // Slabs that begin and end at multiples of this are the fastest.
@@ -15,6 +15,7 @@ typedef struct zs_slab {
     int order[3]; // the axes, fastest first
     bool half;
     void *values;
+    zs_surface *surface; // for true distances; or NULL
 } zs_slab;
 
 // Work for one of the threads, while the others start on a slab.

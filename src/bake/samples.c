@@ -1,6 +1,7 @@
 // Samples come in chunks, each with random numbers of its own, so that threads change nothing.
 #include "bake/chords.h"
 
+#include "bake/distance.h"
 #include "base/error.h"
 #include "base/vector.h"
 #include "formats/grid_files.h"
@@ -14,6 +15,7 @@ typedef struct sampler {
     zs_sample_options options;
     zs_extent extent;
     zs_cover cover;
+    zs_surface *surface; // for true distances; or NULL
     zs_program *program;
     size_t counts[KINDS], total, columns;
 
@@ -89,7 +91,13 @@ static zs_status fill_chunk(void *user, size_t index, int thread, zs_worker *wor
     return ZS_OK;
 }
 
-// Followed by zs_cover_free(), also on failure.
+static void end(sampler *job)
+{
+    zs_cover_free(&job->cover);
+    zs_surface_destroy(job->surface);
+}
+
+// Followed by end(), also on failure.
 static zs_status begin(sampler *job, const zs_field *field, const zs_sample_options *options, zs_error *error)
 {
     *job = (sampler){field,
@@ -116,6 +124,8 @@ static zs_status begin(sampler *job, const zs_field *field, const zs_sample_opti
         job->options.spread = (float)(zs_box_diagonal(&job->extent.bounds) / 100);
     if (options->gradient)
         ZS_TRY(zs_program_gradient(field->value.program, &job->program, error));
+    if (options->true_distance)
+        ZS_TRY(zs_distance_prepare(field, job->extent, &job->extent.bounds, &job->surface, error));
     return needs_surface ? zs_cover_create(field, &job->extent, &job->cover, error) : ZS_OK;
 }
 
@@ -131,6 +141,8 @@ static zs_status run(sampler *job, float *rows, zs_output *output, zs_error *err
             ZS_TRY(
                 zs_pool_poll(zs_context_pool(context), "sampling", (double)done / (double)job->total, error));
             ZS_TRY(zs_context_run(context, NULL, (job->count + CHUNK - 1) / CHUNK, fill_chunk, job, error));
+            if (job->surface)
+                ZS_TRY(zs_distance_correct(job->surface, job->rows, job->count, job->columns, error));
             if (output)
                 ZS_TRY(zs_output_write(output, rows, job->count * job->columns * sizeof *rows, error));
         }
@@ -144,7 +156,7 @@ zs_status zs_bake_samples(const zs_field *field, const zs_sample_options *option
     zs_status status = begin(&job, field, options, error);
     if (status == ZS_OK)
         status = run(&job, rows, NULL, error);
-    zs_cover_free(&job.cover);
+    end(&job);
     return status;
 }
 
@@ -170,6 +182,6 @@ zs_status zs_bake_samples_write(zs_output *output, const zs_field *field, const 
         status = rows ? run(&job, rows, output, error) : zs_fail_memory(error);
     }
     free(rows);
-    zs_cover_free(&job.cover);
+    end(&job);
     return status;
 }

@@ -12,7 +12,7 @@ enum {
     FLAT_TILE = 64,
     TILE_POINTS = FLAT_TILE * FLAT_TILE,
     RUN = ZS_GRID_TILE, // rows are copied in runs of this length, which compile to a few vector moves
-    GPU_POINTS = 1 << 21,
+    LISTED_POINTS = 1 << 20,
     PRUNING_GAIN = 4, // what the CPU usually has over a GPU, which runs every operation
 };
 _Static_assert(TILE_POINTS == ZS_GRID_TILE * ZS_GRID_TILE * ZS_GRID_TILE, "both kinds of tile share buffers");
@@ -129,10 +129,11 @@ static zs_status fill_tile(void *user, int thread, zs_worker *worker, zs_program
     return ZS_OK;
 }
 
-static zs_status fill_on_gpu(const zs_field *field, const job *work, zs_error *error)
+// For a GPU, and for true distances.
+static zs_status fill_by_points(const zs_field *field, const job *work, zs_error *error)
 {
     const zs_slab *slab = work->slab;
-    size_t total = zs_slab_points(slab), room = ZS_MIN(total, (size_t)GPU_POINTS);
+    size_t total = zs_slab_points(slab), room = ZS_MIN(total, (size_t)LISTED_POINTS);
     float *points = calloc(room, 4 * sizeof *points);
     zs_status status = points ? ZS_OK : zs_fail_memory(error);
     int index[3] = {slab->first[0], slab->first[1], slab->first[2]};
@@ -145,7 +146,8 @@ static zs_status fill_on_gpu(const zs_field *field, const job *work, zs_error *e
                 index[slab->order[k]] = slab->first[slab->order[k]];
         }
         float *values = slab->half ? points + 3 * room : (float *)slab->values + first;
-        status = zs_field_values(field, points, count, values, error);
+        status = slab->surface ? zs_distance_values(slab->surface, points, count, values, error)
+                               : zs_field_values(field, points, count, values, error);
         if (status == ZS_OK && slab->half)
             zs_floats_to_halves(values, count, (uint16_t *)slab->values + first);
     }
@@ -161,13 +163,14 @@ zs_status zs_slab_fill(const zs_field *field, const zs_slab *slab, const zs_chor
     memcpy(work.lattice.origin, grid->origin, sizeof grid->origin);
     memcpy(work.lattice.step, grid->spacing, sizeof grid->spacing);
 
-    zs_gpu *gpu;
+    zs_gpu *gpu = NULL;
     size_t operations = zs_program_function(field->value.program)->count / PRUNING_GAIN;
-    ZS_TRY(zs_field_choose_gpu(field, operations, zs_grid_points(grid), &gpu, error));
-    if (gpu && chore)
+    if (!slab->surface)
+        ZS_TRY(zs_field_choose_gpu(field, operations, zs_grid_points(grid), &gpu, error));
+    if ((gpu || slab->surface) && chore)
         ZS_TRY(chore->run(chore->user, error));
-    if (gpu)
-        return fill_on_gpu(field, &work, error);
+    if (gpu || slab->surface)
+        return fill_by_points(field, &work, error);
     zs_walk walk = {
         .program = field->value.program,
         .lattice = work.lattice,

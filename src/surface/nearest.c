@@ -4,7 +4,7 @@
 #include "surface/samples.h"
 #include "surface/settle.h"
 
-enum { CHUNK = 64, TRIALS = 3, SLIDES = 40 };
+enum { CHUNK = 64, TRIALS = 3, SLIDES = 40, TANGENTS = 3, NEAR_CELLS = 8 };
 
 typedef struct job {
     const zs_surface *surface;
@@ -108,6 +108,44 @@ static zs_status slide(const zs_surface *surface, zs_worker *worker, guess *gues
     return ZS_OK;
 }
 
+// The nearest point of the tangent plane is a better start than the last one, unless the surface bends away
+// from the query; then a part of that step is. This leaves a stride only where it fails: at edges and jumps.
+static zs_status follow_tangents(const zs_surface *surface, zs_worker *worker, guess *guesses, size_t count,
+                                 zs_error *error)
+{
+    zs_walker walkers[CHUNK];
+    zs_vec3 normals[CHUNK];
+    double shares[CHUNK];
+    for (int round = 0; round <= TANGENTS; round++) {
+        for (size_t i = 0; i < count; i++) {
+            const guess *best = &guesses[i];
+            walkers[i] = (zs_walker){.at = best->point, .reach = 2 * surface->cell};
+            if (round == 0)
+                continue;
+            zs_vec3 way = zs_vec3_sub(best->from, best->point);
+            zs_vec3 along = zs_vec3_move(way, normals[i], -zs_vec3_dot(way, normals[i]));
+            shares[i] = fmin(shares[i], surface->cell / zs_vec3_length(along));
+            walkers[i].at = zs_vec3_move(best->point, along, shares[i]);
+        }
+        ZS_TRY(zs_settle(surface->gradient, worker, surface->options.precision, walkers, count, error));
+        for (size_t i = 0; i < count; i++) {
+            bool gained = round == 0 || (walkers[i].landed && consider(&guesses[i], walkers[i].at));
+            if (gained)
+                normals[i] = isfinite(zs_vec3_length(walkers[i].gradient))
+                                 ? zs_vec3_normalize(walkers[i].gradient)
+                                 : (zs_vec3){0};
+            shares[i] = round == 0 ? 1 : gained ? shares[i] : shares[i] / 3;
+        }
+    }
+    // Further off, a point beside the nearest is hardly more distant.
+    for (size_t i = 0; i < count; i++) {
+        double height = fabs(zs_vec3_dot(zs_vec3_sub(guesses[i].from, guesses[i].point), normals[i]));
+        if (height > 0.999 * guesses[i].distance || guesses[i].distance > NEAR_CELLS * surface->cell)
+            guesses[i].stride = 0;
+    }
+    return ZS_OK;
+}
+
 // Surface that was not sampled is at least this far away.
 static double distance_to_unknown(const zs_surface_options *options, zs_vec3 from)
 {
@@ -132,7 +170,9 @@ static zs_status find_chunk(void *user, size_t index, int thread, zs_worker *wor
         guesses[i] = (guess){from, from, INFINITY, .random = zs_hash(point, 3 * sizeof *point, 0)};
     }
     ZS_TRY(guess_roughly(work->surface, worker, work->effort == ZS_NEAREST_TRUSTING, guesses, count, error));
-    if (work->effort == ZS_NEAREST_FINE)
+    if (work->effort == ZS_NEAREST_CLOSE)
+        ZS_TRY(follow_tangents(work->surface, worker, guesses, count, error));
+    if (work->effort >= ZS_NEAREST_CLOSE)
         ZS_TRY(slide(work->surface, worker, guesses, count, error));
 
     for (size_t i = 0; i < count; i++) {

@@ -53,10 +53,10 @@ typedef struct zs_nearest {
 } zs_nearest;
 
 typedef enum zs_nearest_effort {
-    ZS_NEAREST_TRUSTING, // rough, for a value with no jump and no slope above 1, which shows where no surface
-                         // is
+    ZS_NEAREST_TRUSTING, // as the next, but quicker, for a value with no jump and no slope above 1
     ZS_NEAREST_ROUGH,    // precise where the value is a true distance; elsewhere off by a fraction of a cell
-    ZS_NEAREST_FINE,     // then slides along the surface to the nearest point: about ten times the work
+    ZS_NEAREST_CLOSE,    // also precise near the surface, and where that is smooth
+    ZS_NEAREST_FINE,     // always slides along the surface to the nearest point: about ten times the work
 } zs_nearest_effort;
 
 // `points` holds x, y, z for each of `count` points. Runs on all threads; each result depends on its own

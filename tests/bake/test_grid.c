@@ -10,8 +10,9 @@ static const char scene[] =
 
 static zs_grid grid_of(const int size[3])
 {
-    return (zs_grid){
-        {size[0], size[1], size[2]}, {-1, -0.9, -0.8}, {2.0 / size[0], 1.7 / size[1], 1.9 / (size[2] + 1)}};
+    return (zs_grid){.size = {size[0], size[1], size[2]},
+                     .origin = {-1, -0.9, -0.8},
+                     .spacing = {2.0 / size[0], 1.7 / size[1], 1.9 / (size[2] + 1)}};
 }
 
 // Holds values all over the grid to zs_field_values(), bit for bit. `order` lists the axes, fastest first.
@@ -74,6 +75,31 @@ static void arrays_are_indexed_by_x_first(void **state)
         free(values);
     }
     zs_field_destroy(field);
+}
+
+static void true_distances_replace_the_values(void **state)
+{
+    (void)state;
+    enum { SIDE = 24 };
+    static float values[2][SIDE * SIDE * SIDE];
+    static const char *const pairs[][2] = {
+        {"dot(p, p) - .4", "sdSphere(p, sqrt(.4))"},
+        {"dot(p, p) < .4 ? -1. : 1.", "sdSphere(p, sqrt(.4))"},
+        {"max(abs(p.x), max(abs(p.y), abs(p.z))) - .5", "sdBox(p, vec3(.5))"},
+        {"max(abs(p.x), abs(p.y)) - .5", "sdBox(p.xy, vec2(.5))"},
+    };
+    zs_grid grid = grid_of((int[]){SIDE, SIDE, SIDE});
+    zs_error error;
+    for (size_t pair = 0; pair < ZS_COUNT(pairs); pair++) {
+        for (int i = 0; i < 2; i++) {
+            zs_field *field = compile_field("#include <zeroset/shapes.glsl>", pairs[pair][i]);
+            grid.true_distance = i == 0;
+            assert_ok(zs_bake_grid(field, &grid, values[i], &error));
+            zs_field_destroy(field);
+        }
+        for (size_t i = 0; i < ZS_COUNT(*values); i++)
+            assert_near(values[0][i], values[1][i], pair ? 5e-3 : 1e-4);
+    }
 }
 
 static void halves_round_to_even_and_stay_finite(void **state)
@@ -168,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_hold_the_values),
         scratch_test(arrays_are_indexed_by_x_first),
+        cmocka_unit_test(true_distances_replace_the_values),
         cmocka_unit_test(halves_round_to_even_and_stay_finite),
         cmocka_unit_test(given_bounds_are_spanned),
         cmocka_unit_test(found_bounds_get_cubes_and_a_border),

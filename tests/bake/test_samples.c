@@ -85,6 +85,22 @@ static void the_spread_is_a_standard_deviation(void **state)
     assert_share_beyond(3, -0.04, 0.9772);
 }
 
+static void true_distances_have_unit_gradients(void **state)
+{
+    (void)state;
+    static float samples[3000][7];
+    zs_field *field = compile_field("", "dot(p, p) - 4.");
+    zs_sample_options options = {1000, 1000, 1000, .gradient = true, .true_distance = true};
+    zs_error error;
+    assert_ok(zs_bake_samples(field, &options, (float *)samples, &error));
+    for (size_t i = 0; i < ZS_COUNT(samples); i++) {
+        zs_vec3 point = zs_vec3_load(samples[i]);
+        assert_near(samples[i][3], zs_vec3_length(point) - 2, 1e-4);
+        assert_near(zs_vec3_dot(zs_vec3_load(samples[i] + 4), zs_vec3_normalize(point)), 1, 1e-3);
+    }
+    zs_field_destroy(field);
+}
+
 static void only_the_seed_changes_a_sample(void **state)
 {
     (void)state;
@@ -97,12 +113,15 @@ static void only_the_seed_changes_a_sample(void **state)
     zs_field *threaded = NULL, *field = compile_field(source, NULL);
     assert_ok(zs_context_create(&options, &context, &error));
     assert_ok(zs_field_compile(context, "scene.glsl", source, strlen(source), NULL, &threaded, &error));
-    assert_ok(zs_bake_samples(field, &(zs_sample_options){5000, 5000, 5000, .gradient = true}, (float *)many,
-                              &error));
+    assert_ok(zs_bake_samples(
+        field, &(zs_sample_options){.uniform = 5000, .near = 5000, .surface = 5000, .gradient = true},
+        (float *)many, &error));
     for (uint64_t seed = 0; seed < 2; seed++) {
-        assert_ok(zs_bake_samples(threaded,
-                                  &(zs_sample_options){3000, 3000, 3000, .gradient = true, .seed = seed},
-                                  (float *)few, &error));
+        assert_ok(zs_bake_samples(
+            threaded,
+            &(zs_sample_options){
+                .uniform = 3000, .near = 3000, .surface = 3000, .gradient = true, .seed = seed},
+            (float *)few, &error));
         for (int kind = 0; kind < 3; kind++)
             assert_int_equal(memcmp((char *)many[kind], (char *)few[kind], sizeof *few) != 0, seed);
     }
@@ -137,6 +156,7 @@ int main(void)
         cmocka_unit_test(a_wire_is_sampled_along_its_length),
         cmocka_unit_test(given_bounds_hold_every_sample_and_add_no_cap),
         cmocka_unit_test(the_spread_is_a_standard_deviation),
+        cmocka_unit_test(true_distances_have_unit_gradients),
         cmocka_unit_test(only_the_seed_changes_a_sample),
         cmocka_unit_test(bad_requests_are_refused),
     };
