@@ -11,12 +11,12 @@ typedef struct cli_line {
 
 // A fault, or a side that is only a bound.
 typedef struct cli_finding {
-    bool fault;
     cli_line heading, witness;
     zs_cause cause;
     const char *effect;
     const float *point, *partner; // the witness, and its nearest surface point or other side; or NULL
     float radius;                 // how far the value says that the surface is; 0 if beside the point
+    bool fault;
 } cli_finding;
 
 #define CLI_MAX_FINDINGS (ZS_CHECK_MAX_JUMPS + 4)

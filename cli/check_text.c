@@ -35,7 +35,7 @@ static cli_line point_text(const zs_check_scope *scope, const float point[3])
 // To the tolerance's last digit.
 static float measured(const zs_check_scope *scope, float length)
 {
-    double scale = pow(10, ceil(-log10(scope->tolerance)));
+    double scale = pow(10, ceilf(-log10f(scope->tolerance)));
     return (float)(round(length * scale) / scale + 0.0);
 }
 

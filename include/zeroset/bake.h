@@ -19,10 +19,10 @@ typedef struct zs_grid {
 } zs_grid;
 
 typedef struct zs_grid_options {
-    int size[3];    // as in zs_grid; or all zero, to fit the bounds
-    double spacing; // in place of a size; with neither, the longest side has 128 points
-    bool corners;   // the outermost points lie on given bounds, and not half a step within them
+    int size[3];  // as in zs_grid; or all zero, to fit the bounds
+    bool corners; // the outermost points lie on given bounds, and not half a step within them
     bool true_distance;
+    double spacing; // in place of a size; with neither, the longest side has 128 points
 } zs_grid_options;
 
 ZS_API zs_grid_options zs_grid_defaults(void);

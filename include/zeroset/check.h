@@ -70,9 +70,10 @@ typedef struct zs_check_undefined {
 } zs_check_undefined;
 
 typedef struct zs_check_report {
-    bool faulty; // an overestimate, a jump, NaN or infinity; a bound is no fault
+    bool faulty;                           // an overestimate, a jump, NaN or infinity; a bound is no fault
+    bool is_unsigned;                      // it has a surface in the region, and no inside
+    bool proved_finite, proved_continuous; // throughout the region
     zs_check_side outside, inside;
-    bool is_unsigned; // it has a surface in the region, and no inside
 
     float slope, slope_point[3]; // the steepest, jumps aside
     // A march from outside that multiplies the value by this stops short of the surface at every point
@@ -83,7 +84,6 @@ typedef struct zs_check_report {
     size_t jump_count;
     zs_check_undefined nan, infinity;
 
-    bool proved_finite, proved_continuous; // throughout the region
     zs_check_scope scope;
     size_t surface_points;
 } zs_check_report;

@@ -101,7 +101,7 @@ typedef struct zs_viewpoint {
 typedef struct zs_extent {
     zs_box bounds; // automatic bounds leave a margin of a few percent around a solid that ends
     zs_bounds_kind kind;
-    float level; // above zero where the field, or most of what its camera sees, only touches zero
+    float level;            // above zero where the field, or most of what its camera sees, only touches zero
     bool endless[3];        // the surface was found to have no end along this axis
     bool enclosed;          // the solid surrounds the open space, as in a room or a tunnel
     bool has_floor;         // the solid is an endless floor with things on or above it

@@ -120,7 +120,7 @@ static zs_status score_jumps(zs_search *search, const void *user, zs_spot *spots
                              zs_error *error)
 {
     const aim *target = user;
-    zs_crossing largest[ZS_MAX_SPOTS];
+    zs_crossing largest[ZS_MAX_SPOTS] = {0};
     ZS_TRY(cross_at(search, spots, count, largest, error));
     for (size_t i = 0; i < count; i++) {
         zs_culprit culprit = target->group->culprit;
@@ -150,7 +150,7 @@ static zs_status enlarge(census *all, family *group, zs_error *error)
         zs_spot rounded = {.radius = fmax(1 / scale, search->precision)};
         for (int axis = 0; axis < 3; axis++)
             rounded.at.at[axis] = round(summit.at.at[axis] * scale) / scale + 0.0;
-        zs_crossing crossing;
+        zs_crossing crossing = {0};
         ZS_TRY(cross_at(search, &rounded, 1, &crossing, error));
         if (crossing.size < enough)
             continue;
@@ -167,7 +167,7 @@ static zs_status enlarge(census *all, family *group, zs_error *error)
 // Moves the two points apart, to numbers with few decimals.
 static zs_segment round_outwards(const zs_search *search, zs_segment pair)
 {
-    double scale = fmax(1e4, pow(10, ceil(-log10(search->scope.tolerance))));
+    double scale = fmax(1e4, pow(10, ceilf(-log10f(search->scope.tolerance))));
     for (int axis = 0; axis < 3; axis++) {
         bool rises = pair.from[axis] < pair.to[axis];
         if (pair.from[axis] == pair.to[axis])

@@ -106,7 +106,7 @@ static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_progr
     harvest *own = &job->threads[thread];
     int side = cell.size + 1, axes = surface->options.flat ? 2 : 3;
     int count = side * side * (axes == 3 ? side : 1);
-    float points[LEAF_POINTS][3], results[LEAF_POINTS][4];
+    float points[LEAF_POINTS][3] = {0}, results[LEAF_POINTS][4];
     for (int i = 0; i < count; i++)
         for (int axis = 0, rest = i; axis < 3; axis++, rest /= side)
             points[i][axis] = zs_lattice_coordinate(&job->lattice, axis, cell.origin[axis] + rest % side);

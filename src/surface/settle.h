@@ -8,8 +8,8 @@
 typedef struct zs_walker {
     zs_vec3 at;      // where it starts, then where it ends
     zs_vec3 anchor;  // if the start is on the other side, it ends between the two
-    int anchor_side; // zs_side() of the anchor's value; 0 where there is no anchor
     double reach;    // the longest step
+    int anchor_side; // zs_side() of the anchor's value; 0 where there is no anchor
     float tag;       // the function's fourth input, if it has one
 
     bool landed;

@@ -235,8 +235,7 @@ static void wrapping_and_loops_jump_too(void **state)
     (void)state;
     static const char *const bodies[] = {
         "p.y -= .1;\np.x = mod(p.x, 2.);\nreturn length(p - .7) - .4;",
-        "float r = length(p.xy);\nfloat a = atan(p.y, p.x);\nreturn length(vec2(r - 1., p.z)) - .3 - .02 * "
-        "a;",
+        "float r = length(p.xy);\nfloat a = atan(p.y, p.x);\nreturn length(vec2(r - 1., p.z)) - .3 - a/50.;",
         "float d = length(p) - 1.;\nfor (float t = 0.; t < min(p.x, 2.); t += .5)\nd -= .02;\nreturn d;",
         "float d = length(p) - 1.;\nfloat reach = sqrt(p.x + .5);\nreturn d - min(reach, .1);",
     };
