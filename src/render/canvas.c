@@ -139,6 +139,11 @@ static uint32_t plain_word(const zs_canvas *canvas, bool hit)
     return htole32(hit ? UINT32_MAX : options->transparent ? 0 : 0xff000000u);
 }
 
+static size_t words_of_a_pixel(const zs_canvas *canvas)
+{
+    return canvas->floats && canvas->scene->options->mode == ZS_RENDER_NORMALS ? 3 : 1;
+}
+
 static char *word_at(const zs_canvas *canvas, size_t x, int y, size_t row_words)
 {
     return (canvas->rgba ? (char *)canvas->rgba : (char *)canvas->floats) +
@@ -148,8 +153,7 @@ static char *word_at(const zs_canvas *canvas, size_t x, int y, size_t row_words)
 void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height, bool hit)
 {
     const zs_render_options *options = canvas->scene->options;
-    const size_t words = canvas->floats && options->mode == ZS_RENDER_NORMALS ? 3 : 1,
-                 row_words = (size_t)options->width * words;
+    const size_t words = words_of_a_pixel(canvas), row_words = (size_t)options->width * words;
     fill_words(word_at(canvas, (size_t)x * words, y, row_words), row_words, (size_t)width * words,
                (size_t)height, plain_word(canvas, hit));
     if (canvas->depth && canvas->depth != canvas->floats)
@@ -157,9 +161,37 @@ void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height
                    (size_t)width, (size_t)height, zs_float_bits(NAN));
 }
 
+static void repeat_row(char *first, size_t row_bytes, size_t bytes, int rows)
+{
+    for (int y = 1; y < rows; y++)
+        memcpy(first + (size_t)y * row_bytes, first, bytes);
+}
+
+static void store_cap(const zs_canvas *canvas, const zs_patch *patch)
+{
+    const zs_scene *scene = canvas->scene;
+    const size_t width = (size_t)scene->options->width, pixel = (size_t)patch->y * width + (size_t)patch->x,
+                 words = words_of_a_pixel(canvas);
+    float hits[4][ZS_TILE];
+    for (int k = 0; k < 4; k++)
+        for (int x = 0; x < ZS_TILE; x++)
+            hits[k][x] = k ? scene->stage.studio.back[k - 1] : scene->stage.rays.step / 2;
+    zs_canvas_store(canvas, pixel, (size_t)patch->width,
+                    &(zs_ray_results){{hits[0], hits[1], hits[2], hits[3]}, 1}, 0);
+    repeat_row(word_at(canvas, pixel * words, 0, 0), width * words * sizeof(float),
+               (size_t)patch->width * words * sizeof(float), patch->height);
+    if (canvas->depth && canvas->depth != canvas->floats)
+        repeat_row((char *)(canvas->depth + pixel), width * sizeof(float),
+                   (size_t)patch->width * sizeof(float), patch->height);
+}
+
 bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_patch *patch, bool may_hit)
 {
     const zs_render_options *options = canvas->scene->options;
+    if (patch->capped) {
+        store_cap(canvas, patch);
+        return false;
+    }
     if (!may_hit && options->mode != ZS_RENDER_LIT) {
         zs_canvas_fill(canvas, patch->x, patch->y, patch->width, patch->height, false);
         return false;

@@ -31,8 +31,8 @@ void zs_canvas_store(const zs_canvas *canvas, size_t pixel, size_t count, const 
 // Stores a rectangle of a picture that is not lit: all misses, or for a mask all hits.
 void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height, bool hit);
 
-// Whether a tile takes part in the present pass. One that can only hold misses is filled in, unless it is
-// lit.
+// Whether a tile takes part in the present pass. Unless the picture is lit, one that holds only misses or
+// only the cap is filled in.
 bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_patch *patch, bool may_hit);
 
 // Stores a rectangle of a mask from the field's values, in rows `pitch` apart.

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    REGION = 4 * ZS_TILE,
+    DISTRICT = 4 * ZS_TILE,
     MAX_MARCHED_OPERATIONS = 300, // past this, reading the grid is quicker than the field
 };
 
@@ -38,26 +38,49 @@ bool zs_scene_is_flat_mask(const zs_scene *scene)
            zs_field_is_2d(scene->field);
 }
 
-static zs_status prune_region(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
+static bool faces_the_box(const zs_render_options *options)
+{
+    const zs_view view = options->camera.view;
+    return options->mode != ZS_RENDER_LIT && options->camera.zoom >= 1 &&
+           (view == ZS_VIEW_FRONT || view == ZS_VIEW_TOP || view == ZS_VIEW_SIDE);
+}
+
+// The box's front lies within the first step.
+static zs_status find_caps(const zs_scene *scene, int x, int y, zs_worker *worker, uint16_t *capped,
+                           zs_error *error)
+{
+    zs_verdict verdict;
+    uint64_t open;
+    ZS_TRY(zs_cells_bound(&(zs_cells){x, y, 0, ZS_TILE, 1, false, 0}, &scene->stage.rays, scene->depths,
+                          scene->field->value.program, worker, ZS_KEEP_NOTHING, &verdict, &open, error));
+    *capped = (uint16_t)verdict.inside;
+    return ZS_OK;
+}
+
+static zs_status survey_district(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
 {
     (void)thread;
     const zs_scene *scene = user;
     const zs_rays *rays = &scene->stage.rays;
-    size_t across = squares_along(scene->options->width, REGION);
-    zs_cells cells = {(int)(index % across) * REGION,
-                      (int)(index / across) * REGION,
+    size_t across = squares_along(scene->options->width, DISTRICT);
+    zs_cells cells = {(int)(index % across) * DISTRICT,
+                      (int)(index / across) * DISTRICT,
                       0,
-                      REGION,
+                      DISTRICT,
                       (int)rays->steps / ZS_BATCH + 1,
                       true,
                       0};
+    zs_district *district = &scene->districts[index];
+    if (faces_the_box(scene->options) && scene->stage.level >= 0)
+        ZS_TRY(find_caps(scene, cells.x, cells.y, worker, &district->capped, error));
+    if (district->capped == UINT16_MAX)
+        return ZS_OK;
     zs_verdict verdict;
     uint64_t open;
     ZS_TRY(zs_cells_bound(&cells, rays, scene->depths, scene->solid, worker, ZS_KEEP_SIGN, &verdict, &open,
                           error));
     // The cleared cells count too, since the program must stay positive in them.
-    zs_status status =
-        open ? zs_verdict_prune(&verdict, worker, UINT64_MAX, &scene->regions[index], error) : ZS_OK;
+    zs_status status = open ? zs_verdict_prune(&verdict, worker, UINT64_MAX, &district->solid, error) : ZS_OK;
     zs_verdict_release(&verdict, worker);
     return status;
 }
@@ -80,25 +103,25 @@ static zs_status prepare_light(zs_scene *scene, zs_error *error)
 zs_status zs_scene_prepare_rays(zs_scene *scene, zs_error *error)
 {
     size_t depth_count = (size_t)scene->stage.rays.steps + 5;
-    size_t region_count =
-        squares_along(scene->options->width, REGION) * squares_along(scene->options->height, REGION);
+    size_t district_count =
+        squares_along(scene->options->width, DISTRICT) * squares_along(scene->options->height, DISTRICT);
     scene->depths = calloc(depth_count, sizeof *scene->depths);
-    scene->regions = calloc(region_count, sizeof(zs_program *));
-    if (!scene->depths || !scene->regions)
+    scene->districts = calloc(district_count, sizeof(zs_district));
+    if (!scene->depths || !scene->districts)
         return zs_fail_memory(error);
-    scene->region_count = region_count;
+    scene->district_count = district_count;
     for (size_t step = 0; step < depth_count; step++)
         scene->depths[step] = zs_rays_depth(&scene->stage.rays, (double)step);
-    ZS_TRY(zs_context_run(scene->field->context, NULL, region_count, prune_region, scene, error));
+    ZS_TRY(zs_context_run(scene->field->context, NULL, district_count, survey_district, scene, error));
     return prepare_light(scene, error);
 }
 
 void zs_scene_free(zs_scene *scene)
 {
-    for (size_t i = 0; i < scene->region_count; i++)
-        zs_program_release(scene->regions[i]);
+    for (size_t i = 0; i < scene->district_count; i++)
+        zs_program_release(scene->districts[i].solid);
     zs_program_release(scene->solid);
-    free(scene->regions);
+    free(scene->districts);
     free(scene->depths);
     free(scene->clearance.words);
 }
@@ -108,9 +131,14 @@ zs_patch zs_scene_patch(const zs_scene *scene, size_t tile)
     const int width = scene->options->width, height = scene->options->height;
     const size_t across = squares_along(width, ZS_TILE);
     const int x = (int)(tile % across) * ZS_TILE, y = (int)(tile / across) * ZS_TILE;
-    return (zs_patch){
-        x, y, ZS_MIN(ZS_TILE, width - x), ZS_MIN(ZS_TILE, height - y),
-        scene->regions[(size_t)(y / REGION) * squares_along(width, REGION) + (size_t)(x / REGION)]};
+    const zs_district *district =
+        &scene->districts[(size_t)(y / DISTRICT) * squares_along(width, DISTRICT) + (size_t)(x / DISTRICT)];
+    return (zs_patch){x,
+                      y,
+                      ZS_MIN(ZS_TILE, width - x),
+                      ZS_MIN(ZS_TILE, height - y),
+                      district->solid,
+                      district->capped >> (x / ZS_TILE % 4 + y / ZS_TILE % 4 * 4) & 1};
 }
 
 zs_settings zs_scene_settings(const zs_scene *scene)

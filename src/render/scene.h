@@ -7,6 +7,12 @@
 
 enum { ZS_TILE = 64 }; // pixels along a side
 
+// A square of 4 by 4 tiles.
+typedef struct zs_district {
+    zs_program *solid; // pruned to it; NULL where no ray is needed to find it
+    uint16_t capped;   // the tiles, x fastest, that see nothing but the cut at the box's front
+} zs_district;
+
 typedef struct zs_scene {
     const zs_field *field;
     const zs_render_options *options;
@@ -15,9 +21,9 @@ typedef struct zs_scene {
     size_t tile_count;
 
     // After zs_scene_prepare_rays():
-    float *depths;        // at each step, and at four more
-    zs_program **regions; // the solid pruned to each square of 4 by 4 tiles; NULL where it is empty
-    size_t region_count;
+    float *depths; // at each step, and at four more
+    zs_district *districts;
+    size_t district_count;
     zs_clearance clearance; // with no words where the light marches the field itself
 } zs_scene;
 
@@ -29,10 +35,11 @@ void zs_scene_free(zs_scene *scene);
 
 bool zs_scene_is_flat_mask(const zs_scene *scene);
 
-// A tile, cut short at the picture's edge, with its region's program.
+// A tile, cut short at the picture's edge, with what its district knows.
 typedef struct zs_patch {
     int x, y, width, height;
     zs_program *solid;
+    bool capped;
 } zs_patch;
 
 zs_patch zs_scene_patch(const zs_scene *scene, size_t tile);
