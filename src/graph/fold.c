@@ -35,16 +35,18 @@ static bool are_opposite(const zs_graph *graph, zs_ref a, zs_ref b)
            (is(graph, b, ZS_OP_NOT) && operand(graph, b, 0) == a);
 }
 
-static bool selects_constants(const zs_graph *graph, zs_ref ref)
+// Through at most `depth` selections, as sign() has two.
+static bool gives_constants(const zs_graph *graph, zs_ref ref, int depth)
 {
-    return is(graph, ref, ZS_OP_SELECT) && is(graph, operand(graph, ref, 1), ZS_OP_CONST) &&
-           is(graph, operand(graph, ref, 2), ZS_OP_CONST);
+    return is(graph, ref, ZS_OP_CONST) ||
+           (depth > 0 && is(graph, ref, ZS_OP_SELECT) && is(graph, operand(graph, ref, 1), ZS_OP_CONST) &&
+            gives_constants(graph, operand(graph, ref, 2), depth - 1));
 }
 
 // A mask is 1 where a condition holds and 0 elsewhere, as step() gives.
 static bool is_mask(const zs_graph *graph, zs_ref ref)
 {
-    if (!selects_constants(graph, ref))
+    if (!is(graph, ref, ZS_OP_SELECT) || !gives_constants(graph, ref, 1))
         return false;
     uint32_t yes = operand(graph, operand(graph, ref, 1), 0), no = operand(graph, operand(graph, ref, 2), 0);
     return (yes == 0 || no == 0) && (yes | no) == zs_float_bits(1);
@@ -191,6 +193,10 @@ static zs_ref fold_select(zs_graph *graph, zs_ref a, zs_ref b, zs_ref c)
         return ZS_OP3(graph, SELECT, a, operand(graph, b, 1), c);
     if (is(graph, c, ZS_OP_SELECT) && operand(graph, c, 0) == a)
         return ZS_OP3(graph, SELECT, a, b, operand(graph, c, 2));
+    if (is(graph, c, ZS_OP_SELECT) && gives_constants(graph, c, 1) && operand(graph, c, 2) == b) {
+        zs_ref other = ZS_OP2(graph, AND, ZS_OP1(graph, NOT, a), operand(graph, c, 0));
+        return ZS_OP3(graph, SELECT, other, operand(graph, c, 1), b);
+    }
     if (graph->nodes[b].type != ZS_BOOL)
         return fold_choice_of_extreme(graph, a, b, c);
     if (is(graph, b, ZS_OP_CONST))
@@ -237,11 +243,11 @@ static zs_ref fold_identities(zs_graph *graph, zs_op op, zs_ref a, zs_ref b, zs_
     return op == ZS_OP_SELECT ? fold_select(graph, a, b, c) : UNFOLDED;
 }
 
-// Where all operands are constants but one, which selects between two, so does the result.
+// Where all operands are constants but one, which selects among some, so does the result.
 static zs_ref fold_through_select(zs_graph *graph, zs_op op, const zs_ref args[3], int varying)
 {
     zs_ref select = args[varying], arms[2];
-    if (op == ZS_OP_SELECT || !selects_constants(graph, select))
+    if (op == ZS_OP_SELECT || !gives_constants(graph, select, 3))
         return UNFOLDED;
     for (int arm = 0; arm < 2; arm++) {
         zs_ref fixed[3] = {args[0], args[1], args[2]};
