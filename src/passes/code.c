@@ -34,7 +34,7 @@ const uint32_t *zs_code_next(const uint32_t *instruction)
     return instruction;
 }
 
-uint32_t zs_code_function(const zs_code *code, const char *name)
+uint32_t zs_code_named(const zs_code *code, const char *name)
 {
     ZS_EACH_INSTRUCTION (at, code)
         if (zs_code_op(at) == SpvOpName && strncmp((const char *)&at[2], name, strlen(name)) == 0)
@@ -75,6 +75,19 @@ uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type)
 const uint32_t *zs_code_member(const zs_code *code, const uint32_t *type, uint32_t index)
 {
     return code->definitions[type[2 + (zs_code_op(type) == SpvOpTypeStruct ? index : 0)]];
+}
+
+uint32_t zs_code_words_before(const zs_code *code, const uint32_t *type, uint32_t count)
+{
+    uint32_t members = zs_code_member_count(code, type), words = 0;
+    if (members == 0)
+        return 1;
+    count = ZS_MIN(count, members);
+    if (zs_opcode(type) != SpvOpTypeStruct)
+        return count * zs_code_words_before(code, zs_code_member(code, type, 0), UINT32_MAX);
+    for (uint32_t i = 0; i < count; i++)
+        words += zs_code_words_before(code, zs_code_member(code, type, i), UINT32_MAX);
+    return words;
 }
 
 // Whether the instruction may change the scalar variable.

@@ -28,8 +28,8 @@ static inline SpvOp zs_code_op(const uint32_t *instruction)
 // The next instruction that is no OpLine.
 const uint32_t *zs_code_next(const uint32_t *instruction);
 
-// The id of the function whose mangled name starts so, or 0.
-uint32_t zs_code_function(const zs_code *code, const char *name);
+// The id of the variable or function whose mangled name starts so, or 0.
+uint32_t zs_code_named(const zs_code *code, const char *name);
 
 // Whether `id` is a scalar constant, and its value.
 bool zs_code_number(const zs_code *code, uint32_t id, double *number);
@@ -40,6 +40,9 @@ uint32_t zs_code_binding(const zs_code *code, uint32_t binding);
 // The members, columns or elements of a type; 0 for a scalar or an array of no set length.
 uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type);
 const uint32_t *zs_code_member(const zs_code *code, const uint32_t *type, uint32_t index);
+
+// The words of the type's first `count` members, or of all where it has fewer.
+uint32_t zs_code_words_before(const zs_code *code, const uint32_t *type, uint32_t count);
 
 // Whether the loop with this OpLoopMerge counts from a constant to a constant in at most ZS_SHORT_LOOP turns.
 // `entry` is where the block that leads to its header starts.

@@ -178,7 +178,7 @@ zs_status zs_patch_semantics(zs_spirv *spirv, zs_error *error)
 {
     patcher p = {0};
     ZS_TRY(zs_edit_begin(spirv, &p.edit, error));
-    p.turn = zs_code_function(&p.edit.code, "zs_turn(");
+    p.turn = zs_code_named(&p.edit.code, "zs_turn(");
     p.counter_type = p.edit.bound++;
     ZS_EMIT(&p.edit.declarations, SpvOpTypePointer, p.counter_type, SpvStorageClassPrivate, p.edit.int_type);
     patch_functions(&p);

@@ -62,7 +62,8 @@ zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_l
                        "%s has no quad operations, which derivatives and mipmaps need",
                        shader->vk->properties.deviceName);
     ZS_TRY(zs_patch_semantics(&listing->spirv, error));
-    return zs_lift_tables(&listing->spirv, &listing->table, error);
+    ZS_TRY(zs_lift_tables(&listing->spirv, &listing->table, error));
+    return shader->vk->software ? zs_mend_for_lavapipe(name, &listing->spirv, error) : ZS_OK;
 }
 
 void zs_listing_free(zs_listing *listing)

@@ -28,21 +28,6 @@ static const uint32_t *definition(const lifter *l, uint32_t id)
     return l->edit.code.definitions[id];
 }
 
-// The words of the type's first `count` members, or of all where it has fewer.
-static uint32_t words_before(const lifter *l, const uint32_t *type, uint32_t count)
-{
-    const zs_code *code = &l->edit.code;
-    uint32_t members = zs_code_member_count(code, type), words = 0;
-    if (members == 0)
-        return 1;
-    count = ZS_MIN(count, members);
-    if (zs_opcode(type) != SpvOpTypeStruct)
-        return count * words_before(l, zs_code_member(code, type, 0), UINT32_MAX);
-    for (uint32_t i = 0; i < count; i++)
-        words += words_before(l, zs_code_member(code, type, i), UINT32_MAX);
-    return words;
-}
-
 static void refuse(lifter *l, uint32_t pointer)
 {
     while (zs_code_op(definition(l, pointer)) == SpvOpAccessChain)
@@ -55,7 +40,7 @@ static void note_store(lifter *l, const uint32_t *store, const uint32_t *block, 
     const uint32_t *variable = definition(l, store[1]), *value = definition(l, store[2]);
     fact *f = &l->facts[store[1]];
     if (f->constant || zs_code_op(variable) != SpvOpVariable || zs_code_op(value) != SpvOpConstantComposite ||
-        words_before(l, definition(l, value[1]), UINT32_MAX) < LEAST_WORDS ||
+        zs_code_words_before(&l->edit.code, definition(l, value[1]), UINT32_MAX) < LEAST_WORDS ||
         (variable[3] == SpvStorageClassPrivate && !in_main)) {
         refuse(l, store[1]);
         return;
@@ -127,10 +112,10 @@ static uint32_t locate(lifter *l, const uint32_t *chain)
     for (uint32_t i = 4; i < zs_word_count(chain); i++) {
         double fixed = 0;
         if (zs_code_number(&edit->code, chain[i], &fixed)) {
-            offset = advance(l, offset, words_before(l, type, (uint32_t)fixed));
+            offset = advance(l, offset, zs_code_words_before(&l->edit.code, type, (uint32_t)fixed));
         } else {
             uint32_t step = zs_edit_binary(edit, SpvOpIMul, edit->int_type, chain[i],
-                                           zs_edit_int(edit, words_before(l, type, 1)));
+                                           zs_edit_int(edit, zs_code_words_before(&l->edit.code, type, 1)));
             offset = zs_edit_binary(edit, SpvOpIAdd, edit->int_type, offset, step);
         }
         type = zs_code_member(&edit->code, type, (uint32_t)fixed);
@@ -159,8 +144,8 @@ static void read_value(lifter *l, const uint32_t *type, uint32_t offset, uint32_
         (uint32_t[]){SpvOpCompositeConstruct | (3 + members) << SpvWordCountShift, type[1], result}, 3);
     for (uint32_t i = 0; i < members; i++) {
         uint32_t member = edit->bound++;
-        read_value(l, zs_code_member(&edit->code, type, i), advance(l, offset, words_before(l, type, i)),
-                   member);
+        read_value(l, zs_code_member(&edit->code, type, i),
+                   advance(l, offset, zs_code_words_before(&l->edit.code, type, i)), member);
         zs_words_append(&construct, &member, 1);
     }
     zs_words_take(&edit->functions, &construct);

@@ -96,7 +96,7 @@ zs_status zs_code_usage(const zs_spirv *spirv, zs_usage *usage, zs_error *error)
     zs_code code;
     ZS_TRY(zs_code_index(spirv, &code, error));
     survey s = {.code = &code,
-                .discard = zs_code_function(&code, "zs_discard("),
+                .discard = zs_code_named(&code, "zs_discard("),
                 .facts = calloc(spirv->words[ZS_SPIRV_BOUND_WORD], sizeof *s.facts)};
     zs_status status = s.facts ? ZS_OK : zs_fail_memory(error);
     for (uint32_t binding = 0; binding < ZS_PASS_BINDINGS; binding++)

@@ -74,6 +74,10 @@ static void glsl_means_what_it_does_on_the_site(void **state)
               "o.g = length(v) + 10. * distance(v, -v) + 300. * normalize(v).x + 1e3 * length(-v.x);"
               "o.b = dot(v, v.zyx) + 10. * reflect(v, vec3(0, 1, 0)).y;"),
          {22 + 1700 - 170000, 1163, -12}},
+        {"float none; " MAIN(
+             "vec2 v = (f + 1.) / vec2(none, 2); o.r = clamp(v.x, 0., 7.) + v.y;"
+             "o.g = smoothstep(.25, .25, f.x); o.b = smoothstep(vec2(iTime + 1.), vec2(iTime + 1.), f).y;"),
+         {7.75f, 1, 0}},
         {"#define mainImage(O, U) O.rg = 4. * U", {2, 2, 0}},
         {"float up(float x) { for (;;) { if (x > 4.) return x; x++; } }" MAIN(
              "o.r = up(iTime); do o.g++; while (o.g < 3. && up(o.g) > 0.);"
@@ -107,6 +111,11 @@ static void large_arrays_keep_their_meaning(void **state)
          "; }" MAIN("float b[33], c[33]; o.r = a[iFrame] + c[iFrame]; if (iFrame > 0) b = " ROW
                     "; fill(); c = " ROW "; o.g = b[iFrame]; o.b = a[iFrame] + c[iFrame];"),
          {0, 0, 2}},
+        {"struct S { int n; vec2 v; }; S g[1001];"
+         "float use(int i) { float a[999]; a[998 - i]++; return a[998] + a[997] + a[iFrame]; }" MAIN(
+             "g[iFrame + 5].v.y = 4.; for (int i = iFrame; i < 2; i++) o.r += use(i);"
+             "o.g = g[iFrame + 5].v.y; o.b = g[iFrame + 1000].v.x + float(g[iFrame].n);"),
+         {2, 4, 0}},
     };
     check_examples(cases, sizeof cases / sizeof *cases);
 }
