@@ -213,7 +213,7 @@ static zs_status outline(trial *t)
 static zs_status bake(trial *t)
 {
     float values[4 * 4 * 4], rows[7 * 30];
-    zs_grid grid = {{4, 4, 4}, {-1, -1, -1}, {.5, .5, .5}};
+    zs_grid grid = {.size = {4, 4, 4}, .origin = {-1, -1, -1}, .spacing = {.5, .5, .5}};
     zs_sample_options options = zs_sample_defaults();
     options.uniform = options.near = options.surface = 10;
     options.gradient = true;
