@@ -114,6 +114,15 @@ bool zs_has_distance_name(const zs_routine *routine)
     return !strcasecmp(name, "de") || !strcasecmp(name, "df") || !strncmp(name, "sd", 2);
 }
 
+// From a ray to a colour, as in renderScene(origin, direction).
+static bool shades_ray(const zs_module *module, const zs_routine *routine)
+{
+    uint32_t vectors = 0;
+    for (uint32_t i = 0; i < routine->parameter_count; i++)
+        vectors += zs_is_float_vector(module, parameters_of(module, routine)[i].type, 3);
+    return vectors >= 2 && routine->result_size >= 3;
+}
+
 // Where mainImage steps its rays by a fixed length, or draws in 2D: the heaviest function with the name of a
 // distance. Those of a vec3 come first, then those that a loop calls.
 static zs_status find_by_name(const zs_script *script, zs_entry *entry, uint64_t *best, zs_error *error)
@@ -124,7 +133,8 @@ static zs_status find_by_name(const zs_script *script, zs_entry *entry, uint64_t
     for (uint32_t i = 0; i < script->module->routines.count; i++) {
         const zs_routine *routine = &script->module->routines.items[i];
         zs_entry candidate;
-        if (!zs_has_distance_name(routine) || !start_with_result(script, i, &candidate))
+        if (!zs_has_distance_name(routine) || shades_ray(script->module, routine) ||
+            !start_with_result(script, i, &candidate))
             continue;
         bool is_map = zs_module_find(script->module, "map", i) == i, alone = routine->parameter_count == 1;
         bool looped = candidate.point_size == 3 && reached[i] & ZS_REACHED_IN_LOOP;

@@ -71,6 +71,9 @@ static void tracers_folds_and_shadows_are_not_the_field(void **state)
     assert_refused(
         "float hit(vec3 o, vec3 d) { return -o.y / d.y; }" MARCH("", "ro += rd * hit(ro, rd); rd.y *= -1.;"),
         NULL, "no function is plainly the field");
+    assert_refused(
+        "vec3 showScene(vec3 o, vec3 d) { return o + d; }" MARCH("", "o.rgb += showScene(ro, rd);"), NULL,
+        "no function is plainly the field");
     assert_refused("float wave(vec3 p) { return sin(p.x); } float distributionGGX(vec3 n) { return n.z; }"
                    "float octaves(vec3 p) { for (int i = 0; i < 4; i++) p += wave(2. * p); return p.x; }"
                    "void mainImage(out vec4 o, vec2 f) { o.x = octaves(f.xyy) + distributionGGX(f.xyy); }",
