@@ -32,18 +32,19 @@ static json_t *json_worst(const zs_check_side *side)
     return json_explained(worst, &side->cause, side->effect);
 }
 
+static json_t *json_jump(const zs_check_jump *jump)
+{
+    json_t *fault = json_pack("{so s[oo] so}", "size", cli_json_float(jump->size), "between",
+                              json_point(jump->between[0]), json_point(jump->between[1]), "values",
+                              cli_json_floats(jump->values, 2));
+    return json_explained(fault, &jump->cause, jump->effect);
+}
+
 static json_t *json_jumps(const zs_check_report *report)
 {
     json_t *list = json_array();
-    for (const zs_check_jump *jump = report->jumps; jump < report->jumps + report->jump_count; jump++) {
-        json_t *fault = json_pack("{so s[oo] so}", "size", cli_json_float(jump->size), "between",
-                                  json_point(jump->between[0]), json_point(jump->between[1]), "values",
-                                  cli_json_floats(jump->values, 2));
-        if (json_array_append_new(list, json_explained(fault, &jump->cause, jump->effect)) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < report->jump_count; i++)
+        list = cli_json_append(list, json_jump(&report->jumps[i]));
     return list;
 }
 
@@ -58,10 +59,10 @@ static void report_scope(cli_state *cli, const zs_check_scope *scope)
 {
     cli_report(cli, "tolerance", cli_json_float(scope->tolerance));
     cli_report(cli, "searched",
-               json_pack("{s[oo] si sI sI sI}", "region", json_point(scope->region.min),
-                         json_point(scope->region.max), "dimensions", scope->flat ? 2 : 3, "points",
-                         (json_int_t)scope->points, "boxes", (json_int_t)scope->boxes, "branches",
-                         (json_int_t)scope->branches));
+               json_pack("{s[oo] so si sI sI sI}", "region", json_point(scope->region.min),
+                         json_point(scope->region.max), "reach", cli_json_float(scope->reach), "dimensions",
+                         scope->flat ? 2 : 3, "points", (json_int_t)scope->points, "boxes",
+                         (json_int_t)scope->boxes, "branches", (json_int_t)scope->branches));
 }
 
 static void report_check(cli_state *cli, const zs_check_report *report)
@@ -77,6 +78,7 @@ static void report_check(cli_state *cli, const zs_check_report *report)
     cli_report(cli, "slope_point", json_point(report->slope_point));
     cli_report(cli, "step_factor", cli_json_float(report->step_factor));
     cli_report(cli, "jumps", json_jumps(report));
+    cli_report(cli, "seam", report->seam.size > 0 ? json_jump(&report->seam) : json_null());
     cli_report(cli, "nan", json_undefined(&report->nan));
     cli_report(cli, "infinity", json_undefined(&report->infinity));
     cli_report(

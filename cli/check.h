@@ -19,7 +19,7 @@ typedef struct cli_finding {
     bool fault;
 } cli_finding;
 
-#define CLI_MAX_FINDINGS (ZS_CHECK_MAX_JUMPS + 4)
+#define CLI_MAX_FINDINGS (ZS_CHECK_MAX_JUMPS + 5)
 
 // Worst first. They point into the report.
 size_t cli_list_findings(const zs_check_report *report, cli_finding findings[CLI_MAX_FINDINGS]);

@@ -107,6 +107,11 @@ size_t cli_list_findings(const zs_check_report *report, cli_finding findings[CLI
         findings[count++] = undefined_finding(&report->scope, &report->nan);
     if (report->infinity.found)
         findings[count++] = undefined_finding(&report->scope, &report->infinity);
+    if (report->seam.size > 0) {
+        findings[count] = jump_finding(&report->scope, &report->seam);
+        findings[count].fault = false;
+        findings[count++].heading = line_of("is off by %.3g on a seam", report->seam.size);
+    }
     return count + list_sides(report, ZS_GRADE_BOUND, findings + count);
 }
 
@@ -190,7 +195,7 @@ static void print_finding(FILE *stream, const cli_finding *finding)
     fputc('\n', stream);
     if (finding->cause.line > 0)
         fprintf(stream, "%s:%d: ", finding->cause.file, finding->cause.line);
-    else if (!finding->fault)
+    if (!finding->fault)
         fputs("note: ", stream);
     print_toned(stream, finding->fault ? BAD : FAIR, finding->heading.text);
     fputc('\n', stream);
@@ -207,9 +212,11 @@ static void print_scope(FILE *stream, const zs_check_scope *scope)
         int digits = 3 + (int)fmin(log10(1 + fabs(low + high) / (high - low)), 6);
         fprintf(stream, "%s %c %.*g to %.*g", axis ? "," : "", "xyz"[axis], digits, low, digits, high);
     }
-    fprintf(stream,
-            " for errors above %.2g:\n%zu points, %zu interval boxes and the boundaries of %zu branches.\n",
-            scope->tolerance, scope->points, scope->boxes, scope->branches);
+    fprintf(stream, " for errors above %.2g", scope->tolerance);
+    if (scope->reach > 0)
+        fprintf(stream, ", and %.2g further for faults", scope->reach);
+    fprintf(stream, ":\n%zu points, %zu interval boxes and the boundaries of %zu branches.\n", scope->points,
+            scope->boxes, scope->branches);
 }
 
 void cli_print_check(FILE *stream, const cli_state *cli, const zs_check_report *report)
@@ -224,7 +231,9 @@ void cli_print_check(FILE *stream, const cli_state *cli, const zs_check_report *
                     line_of("not a true distance, %zu fault%s", faults, faults > 1 ? "s" : "").text);
     else
         print_toned(stream, GOOD,
-                    count > 0 ? "a safe bound, no fault found" : "an exact distance, no fault found");
+                    report->outside.grade != ZS_GRADE_EXACT || report->inside.grade != ZS_GRADE_EXACT
+                        ? "a safe bound, no fault found"
+                        : "an exact distance, no fault found");
     fputs("\n\n", stream);
 
     print_table(stream, report);

@@ -128,7 +128,7 @@ float sdHeart(vec2 p)
     float r = sqrt(.125);
     vec2 q = zsFrame(vec2(abs(p.x) - .25, p.y - .75), vec2(sqrt(.5)));
     vec2 lobe = zsArc(q, vec2(r, 0), r), flank = zsFace(q.x - r, abs(q.y + r) - r);
-    return zsSigned(vec2(q.y > 0. ? lobe.x : flank.x, min(lobe.y, flank.y)));
+    return zsSigned(vec2(q.y > 0. ? lobe.x : abs(q.x) - r, min(lobe.y, flank.y)));
 }
 
 /// An X whose strokes span w in x and y, thickened by r.

@@ -29,6 +29,7 @@ typedef struct zs_cause {
 // What was searched.
 typedef struct zs_check_scope {
     zs_box region; // the bounds if they were given, else the solid and the space around it
+    float reach;   // without given bounds, a lighter search for faults alone went this far beyond the region
     bool flat;     // in two dimensions: the value ignores p.z
     float tolerance;
     size_t points;   // at which the value was examined
@@ -82,6 +83,8 @@ typedef struct zs_check_report {
 
     zs_check_jump jumps[ZS_CHECK_MAX_JUMPS]; // the largest that each line causes, largest first
     size_t jump_count;
+    // No fault: the value at between[0] is out of line with both sides, as sign(0) leaves it. Size 0: none.
+    zs_check_jump seam;
     zs_check_undefined nan, infinity;
 
     zs_check_scope scope;

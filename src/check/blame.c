@@ -172,6 +172,34 @@ static void find_steep_operand(incline *walk, const zs_step *step, bool squared,
     }
 }
 
+// Where no component of a length is steep, they lean towards each other. The last operation that mixes two
+// coordinates into the largest of them is the likeliest cause.
+static const zs_step *find_shear(const zs_trace_log *log, const zs_step *step)
+{
+    bool squared = node_of(log, step)->op == ZS_OP_SQRT;
+    if (!squared)
+        return NULL;
+    for (step = operand_of(log, step, 0); step && arity_of(log, step) > 0;) {
+        const zs_step *strongest = NULL;
+        double most = 0;
+        int varying = 0, chosen = 0;
+        for (int k = 0; k < arity_of(log, step); k++) {
+            double effect = effect_of(log, step, k, ZS_TRACE_LANES);
+            varying += effect > 0;
+            if (effect > most) {
+                most = effect;
+                chosen = k;
+                strongest = operand_of(log, step, k);
+            }
+        }
+        if (!squared && varying > 1)
+            return step;
+        squared &= !is_square(log, step, chosen);
+        step = strongest;
+    }
+    return NULL;
+}
+
 zs_status zs_blame_slope(const zs_function *function, zs_vec3 point, double length, uint32_t *line,
                          zs_error *error)
 {
@@ -186,6 +214,9 @@ zs_status zs_blame_slope(const zs_function *function, zs_vec3 point, double leng
         double excess = change_of(&log, log.result, ZS_TRACE_LANES) / length - 1;
         incline walk = {&log, .steep = length * (1 + fmin(fmax(excess / 4, 0.002), 0.05))};
         find_steep_operand(&walk, step, false, 12);
+        const zs_step *shear = walk.found ? NULL : find_shear(&log, step);
+        if (shear)
+            *line = line_of(&log, shear, *line);
         step = walk.found;
     }
     zs_trace_free(&log);

@@ -34,18 +34,13 @@ static zs_status fit_tolerance(const zs_field *field, const zs_box *bounds, zs_c
     return ZS_OK;
 }
 
-static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error *error)
+static zs_status search_region(zs_inquiry *inquiry, zs_error *error)
 {
     zs_search *search = &inquiry->search;
     zs_check_report *report = inquiry->report;
-    zs_extent sampled = *extent;
-    sampled.bounds = zs_extent_is_open(extent, search->scope.flat) ? search->scope.region : search->bounds;
-    zs_surface_options sampling = zs_surface_defaults(inquiry->field, &sampled);
-    sampling.precision = search->precision;
-    sampling.resolution = (int)ceil(sampling.resolution * cbrt(fmin(search->effort, 8)));
-    ZS_TRY(zs_surface_create(search->context, &sampling, &inquiry->surface, error));
     zs_surface_samples(inquiry->surface, &report->surface_points);
-
+    free(inquiry->readings);
+    inquiry->readings = NULL;
     ZS_TRY(zs_search_place_probes(search, inquiry->surface, error));
     ZS_TRY(zs_search_read(search, (const float *)search->probes.items, 2 * search->probes.count,
                           &inquiry->readings, error));
@@ -56,6 +51,7 @@ static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error 
     ZS_TRY(zs_find_undefined(inquiry, error));
     ZS_TRY(zs_find_slope(inquiry, error));
     ZS_TRY(zs_find_jumps(inquiry, error));
+    ZS_TRY(zs_find_seam(inquiry, error));
     ZS_TRY(zs_grade_sides(inquiry, error));
     report->scope = search->scope;
     report->is_unsigned = report->surface_points > 0 && report->outside.present && !report->inside.present;
@@ -63,6 +59,38 @@ static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error 
                      report->inside.grade == ZS_GRADE_OVERESTIMATES || report->jump_count > 0 ||
                      report->nan.found || report->infinity.found;
     return ZS_OK;
+}
+
+// An early return for distant points, or an exponential that underflows, may do no harm near the solid.
+static zs_status search_further(zs_inquiry *inquiry, zs_error *error)
+{
+    zs_check_report *report = inquiry->report, far = {0};
+    zs_check_scope near;
+    if (report->faulty || !zs_search_widen(&inquiry->search, &near))
+        return ZS_OK;
+    inquiry->report = &far;
+    zs_status status = search_region(inquiry, error);
+    inquiry->report = report;
+    if (status == ZS_OK && far.faulty) {
+        far.outside = far.outside.grade > report->outside.grade ? far.outside : report->outside;
+        far.inside = far.inside.grade > report->inside.grade ? far.inside : report->inside;
+        *report = far;
+    }
+    report->scope = zs_search_total(&inquiry->search, &near, far.faulty);
+    return status;
+}
+
+static zs_status inquire(zs_inquiry *inquiry, const zs_extent *extent, zs_error *error)
+{
+    zs_search *search = &inquiry->search;
+    zs_extent sampled = *extent;
+    sampled.bounds = search->open ? search->scope.region : search->bounds;
+    zs_surface_options sampling = zs_surface_defaults(inquiry->field, &sampled);
+    sampling.precision = search->precision;
+    sampling.resolution = (int)ceil(sampling.resolution * cbrt(fmin(search->effort, 8)));
+    ZS_TRY(zs_surface_create(search->context, &sampling, &inquiry->surface, error));
+    ZS_TRY(search_region(inquiry, error));
+    return search_further(inquiry, error);
 }
 
 zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_check_report *report,

@@ -95,6 +95,22 @@ static zs_status search_difference(zs_search *search, const zs_field *const fiel
                       result->solid_values, error);
 }
 
+static zs_status search_near_and_far(zs_search *search, const zs_field *const fields[2],
+                                     zs_comparison *result, zs_error *error)
+{
+    zs_check_scope near;
+    ZS_TRY(search_difference(search, fields, result, error));
+    result->scope = search->scope;
+    if (!result->same || !zs_search_widen(search, &near))
+        return ZS_OK;
+    zs_comparison far = *result;
+    ZS_TRY(search_difference(search, fields, &far, error));
+    if (!far.same)
+        *result = far;
+    result->scope = zs_search_total(search, &near, !far.same);
+    return ZS_OK;
+}
+
 static zs_status make_difference(const zs_field *const fields[2], zs_program **program, bool *identical,
                                  zs_error *error)
 {
@@ -141,9 +157,9 @@ zs_status zs_compare(const zs_field *first, const zs_field *second, const zs_che
     bool flat = zs_field_is_2d(first) && zs_field_is_2d(second);
     zs_status status = zs_search_begin(&search, first->context, difference, &extent, flat, options, error);
     if (status == ZS_OK) {
-        if (!comparison->proved)
-            status = search_difference(&search, fields, comparison, error);
         comparison->scope = search.scope;
+        if (!comparison->proved)
+            status = search_near_and_far(&search, fields, comparison, error);
         zs_search_end(&search);
     }
     zs_program_release(difference);

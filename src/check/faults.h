@@ -18,6 +18,7 @@ zs_cause zs_cause_at(const zs_field *field, uint32_t line);
 zs_status zs_find_undefined(zs_inquiry *inquiry, zs_error *error);
 zs_status zs_find_slope(zs_inquiry *inquiry, zs_error *error);
 zs_status zs_find_jumps(zs_inquiry *inquiry, zs_error *error);
+zs_status zs_find_seam(zs_inquiry *inquiry, zs_error *error);
 zs_status zs_grade_sides(zs_inquiry *inquiry, zs_error *error);
 
 #endif

@@ -61,6 +61,7 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
         .span = zs_box_diagonal(&region),
         .precision = fmax(fmin(tolerance, diagonal * ZS_USUAL_TOLERANCE) / 16, 2 * resolution),
         .random = chosen.seed,
+        .open = zs_extent_is_open(extent, flat),
     };
     double operations;
     ZS_TRY(count_operations(search, &operations, error));
@@ -71,6 +72,33 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
 void zs_search_end(zs_search *search)
 {
     free(search->probes.items);
+}
+
+bool zs_search_widen(zs_search *search, zs_check_scope *near)
+{
+    if (search->open)
+        return false;
+    *near = search->scope;
+    near->reach = (float)(2 * zs_box_diagonal(&search->bounds));
+    zs_box region = zs_box_widen(&near->region, near->flat, near->reach);
+    double resolution = zs_box_resolution(&region);
+    // Distances are five times as long here, and so are the errors of a slope that passed nearby.
+    search->scope = (zs_check_scope){region, .flat = near->flat,
+                                     .tolerance = (float)fmax(5 * near->tolerance, 32 * resolution)};
+    search->span = zs_box_diagonal(&region);
+    search->precision = fmax(search->precision, 2 * resolution);
+    search->effort /= 8;
+    search->probes.count = 0;
+    return true;
+}
+
+zs_check_scope zs_search_total(const zs_search *search, const zs_check_scope *near, bool found)
+{
+    zs_check_scope total = found ? search->scope : *near;
+    total.points = near->points + search->scope.points;
+    total.boxes = near->boxes + search->scope.boxes;
+    total.branches = near->branches;
+    return total;
 }
 
 zs_extent zs_extent_of_nothing(const zs_field *field)

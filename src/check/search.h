@@ -30,7 +30,7 @@ typedef struct zs_search {
     double precision; // well below the tolerance, and above rounding
     double effort;    // the options', lowered for a costly function
     uint64_t random;
-    bool proved_finite;
+    bool proved_finite, open;
     ZS_ARRAY(zs_segment) probes;
 } zs_search;
 
@@ -39,6 +39,13 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
                           const zs_extent *extent, bool flat, const zs_check_options *options,
                           zs_error *error);
 void zs_search_end(zs_search *search);
+
+// Starts over with less effort, in as much space around the solid as a camera usually takes. False if the
+// bounds were given or the solid has no end. `near` takes the scope so far.
+bool zs_search_widen(zs_search *search, zs_check_scope *near);
+
+// The scope of both searches. Its region is the wide one only if that showed something.
+zs_check_scope zs_search_total(const zs_search *search, const zs_check_scope *near, bool found);
 
 // A box to search where zs_field_extent() finds no surface.
 zs_extent zs_extent_of_nothing(const zs_field *field);

@@ -200,6 +200,7 @@ static void an_overestimate_names_its_line(void **state)
         {"p -= .1;\np.y *= 2.;\nfloat d = length(p);\nreturn d - 1.;", 3},
         {"p *= 4.;\nfloat d = box(p, vec3(1)) / 4.;\nd += length(p) / 8. - .2;\nreturn d - .1;", 4},
         {"float a = 2. * length(p) - 1.;\nfloat b = length(p + p) - 1.;\nreturn min(a, b + 0. * b);", 2},
+        {"p -= .1;\np.xy *= mat2(.8, .6, .6, .8);\nreturn box(p, vec3(.5));", 3},
         {"float a = length(p) - 1.;\nfloat b = dot(p, vec3(1, 1, 0));\nreturn max(a, b);", 3},
         {"float d = length(p) - 1.;\nfor (int i = 0; d > -9. && i < 99999 && float(i) < 3. + p.x * 1e-9 + "
          ".5; i++)\n"
@@ -292,11 +293,31 @@ static void nan_and_infinity_name_their_line(void **state)
     assert_int_equal(report.nan.cause.line, 3);
 }
 
+static void faults_are_sought_where_a_camera_would_be(void **state)
+{
+    (void)state;
+    zs_check_report report = check("if (length(p) > 5.) return length(p) - .5;\nreturn box(p, vec3(.6));");
+    assert_true(report.outside.grade == OVER && report.inside.grade == EXACT &&
+                report.jumps[0].cause.line == 2);
+    report = check("return min(box(p, vec3(.6)), 5.);");
+    assert_true(!report.faulty && report.outside.grade == EXACT && report.scope.reach > 4);
+}
+
+static void a_seam_is_noted_but_no_fault(void **state)
+{
+    (void)state;
+    zs_check_report report = check("float d = length(p) - 1.;\nfloat s = sign(p.x);\nreturn d * s * s;");
+    assert_true(report.seam.size > 0.1 && report.seam.between[0][0] == 0 && report.seam.cause.line == 3);
+    report = check("float d = length(p) - 1.;\nreturn p.x == 0. && d > .1 ? d + 1. : d;");
+    assert_true(!report.faulty && report.seam.size > 0.9);
+    assert_true(check("float d = length(p) - 1.; return sign(d) * abs(d);").seam.size == 0);
+}
+
 static void a_cusp_or_a_hidden_nan_is_no_jump(void **state)
 {
     (void)state;
     assert_int_equal(check("return length(p) - 1. - sqrt(abs(p.x - .3)) * step(-9., p.y);").jump_count, 0);
-    assert_false(check("return p.x > 9. ? sqrt(p.x - 9.) : length(p) - 1.;").faulty);
+    assert_false(check("return p.x > 99. ? sqrt(p.x - 99.) : length(p) - 1.;").faulty);
 }
 
 static void proof_is_claimed_only_where_there_is_one(void **state)
@@ -364,6 +385,8 @@ int main(void)
         cmocka_unit_test(wrapping_and_loops_jump_too),
         cmocka_unit_test(tiny_faults_are_found),
         cmocka_unit_test(nan_and_infinity_name_their_line),
+        cmocka_unit_test(faults_are_sought_where_a_camera_would_be),
+        cmocka_unit_test(a_seam_is_noted_but_no_fault),
         cmocka_unit_test(a_cusp_or_a_hidden_nan_is_no_jump),
         cmocka_unit_test(proof_is_claimed_only_where_there_is_one),
         cmocka_unit_test(threads_change_nothing),

@@ -65,6 +65,12 @@ static void a_tiny_difference_is_found(void **state)
     assert_near(result.difference, 0.01, 1e-4);
 }
 
+static void a_distant_difference_is_found(void **state)
+{
+    (void)state;
+    assert_false(compare("length(p) - 1.", "min(length(p) - 1., 8.)").same);
+}
+
 static void the_boundary_of_a_jump_does_not_count(void **state)
 {
     (void)state;
@@ -92,6 +98,7 @@ int main(void)
         cmocka_unit_test(the_same_operations_are_a_proof),
         cmocka_unit_test(signs_are_told_from_values),
         cmocka_unit_test(a_tiny_difference_is_found),
+        cmocka_unit_test(a_distant_difference_is_found),
         cmocka_unit_test(the_boundary_of_a_jump_does_not_count),
         cmocka_unit_test(nan_equals_only_nan),
         cmocka_unit_test(no_surface_is_needed),

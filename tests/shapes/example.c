@@ -70,6 +70,8 @@ const char *example_breach(const zs_shape *shape, const zs_field *field, float e
         return "it is not finite";
     if (report.jump_count > 0)
         return "it jumps";
+    if (report.seam.size > 0)
+        return "it has a seam";
     if (report.faulty && !shape->slope)
         return "it overestimates";
     if (shape->exact_outside && report.outside.grade != ZS_GRADE_EXACT)
