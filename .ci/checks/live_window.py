@@ -228,6 +228,14 @@ def a_shader_gets_the_mouse_and_the_time() -> None:
         assert abs(window.quit()["time"] - 0.1) < 1e-6
 
 
+def a_picture_that_plays_is_saved_at_its_best() -> None:
+    scene = "-e sdTorus(opRotate(p,vec3(1,0,0),iTime),vec2(1,.3)) --bounds -2,-2,-2,2,2,2"
+    with view(f"{scene} -o played.png") as window:
+        await_screen("plays", lambda _: re.search(r"lit, (0\.[3-9]|[1-9])", window.title()))
+        moment = window.quit()["time"]
+    assert same(read_png("played.png"), picture_of(f"render {scene} --time {moment}"))
+
+
 def buffers_last_and_read_the_keyboard() -> None:
     Path("game.json").write_text(json.dumps(GAME))
     with view("game.json") as window:
@@ -271,6 +279,7 @@ def main() -> None:
     slices_follow_the_keys()
     a_save_reloads()
     a_shader_gets_the_mouse_and_the_time()
+    a_picture_that_plays_is_saved_at_its_best()
     buffers_last_and_read_the_keyboard()
     the_manual_is_right()
     del os.environ["SDL_VIDEODRIVER"]

@@ -34,9 +34,15 @@ typedef struct session {
     char title[512];
 } session;
 
+// The time stands still for a picture that is to be saved, so that it is refined.
 static bool is_running(const session *s)
 {
-    return s->controls.playing && s->status.moves;
+    return s->controls.playing && s->status.moves && !s->controls.saving && !s->controls.quitting;
+}
+
+static bool is_refined(const session *s)
+{
+    return !s->status.busy && !s->controls.changed;
 }
 
 // A run of frames ends with a pause in the requests, however long each picture takes.
@@ -147,13 +153,19 @@ static void step(session *s)
     if (controls->changed && now >= s->meter.last_ask + 1. / VIEW_FRAME_RATE)
         ask(s);
     take_picture(s);
-    // The best picture is worth a short wait, but one that plays has none.
-    if (controls->saving && s->shown.width && (!(s->status.busy || controls->changed) || is_running(s))) {
+    if (controls->saving && is_refined(s)) {
         controls->saving = false;
-        save_picture(s);
+        if (s->shown.width)
+            save_picture(s);
     }
     write_title(s);
     view_screen_show(&s->screen, s->title, controls->helping ? view_help : s->status.fault.message);
+}
+
+static bool is_over(const session *s)
+{
+    bool to_save = s->controls.saving || (s->cli->output && !is_refined(s));
+    return cli_caught_signal() || (s->controls.quitting && !to_save);
 }
 
 static void report(const session *s)
@@ -206,7 +218,7 @@ zs_status view_run(cli_state *cli, const view_request *request, bool playing)
         status = view_screen_open(cli, &s.screen, request->width, request->height);
     if (status == ZS_OK) {
         status = view_painter_start(cli, &s.painter);
-        while (status == ZS_OK && !s.controls.quitting && !cli_caught_signal())
+        while (status == ZS_OK && !is_over(&s))
             step(&s);
         if (status == ZS_OK) {
             view_painter_stop(s.painter);
