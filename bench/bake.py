@@ -3,22 +3,24 @@
 
 from common import BUILD, ROOT, build, cost_of, print_heading, print_row
 
-FIELDS = {"The prism": ROOT / "examples/prism.glsl", "Over 1,000 operations": ROOT / "bench/fields/beads.glsl"}
+PRISM, BEADS = ROOT / "examples/prism.glsl", ROOT / "bench/fields/beads.glsl"
+SAMPLES = ["--near", "1000000", "--gradient"]
 JOBS = {
-    "128 cubed": ["--size", "128"],
-    "128 cubed, true distances": ["--size", "128", "--true-distance"],
-    "1024 cubed": ["--size", "1024"],
-    "A million samples near the surface, with gradients": ["--near", "1000000", "--gradient"],
+    "The prism, 128 cubed": [PRISM, "--size", "128"],
+    "The prism, 1024 cubed": [PRISM, "--size", "1024"],
+    "The prism, a million samples near the surface with gradients": [PRISM, *SAMPLES],
+    "Over 1,000 operations, 256 cubed": [BEADS, "--size", "256"],
+    "The same, a million samples": [BEADS, *SAMPLES],
+    "The same, true distances at 128 cubed": [BEADS, "--size", "128", "--true-distance"],
 }
 
 
 def main() -> None:
     build("zeroset")
-    print_heading("`bake`", "Field", "Seconds", "CPU seconds", "MB")
-    for job, words in JOBS.items():
-        for title, path in FIELDS.items():
-            cost = cost_of(BUILD / "zeroset", "bake", path, *words, "-o", "/dev/null", runs=2)
-            print_row(job, title, f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}")
+    print_heading("`bake`", "Seconds", "CPU seconds", "MB")
+    for title, words in JOBS.items():
+        cost = cost_of(BUILD / "zeroset", "bake", *words, "-o", "/dev/null", runs=2)
+        print_row(title, f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}")
 
 
 if __name__ == "__main__":

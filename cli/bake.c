@@ -33,6 +33,12 @@ static const char *parse_count(const cli_option *option, const char *text)
     return NULL;
 }
 
+static bool has_extension(const char *path, const char *extensions)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && cli_find_choice(extensions, dot) >= 0;
+}
+
 static zs_status refuse_options(cli_state *cli, const char *const *names, const char *reason)
 {
     for (; *names; names++)
@@ -105,8 +111,8 @@ static zs_status write_both(cli_state *cli, const job *work, zs_output *report)
 // An .npy has no room for the bounds and the spacing, so the report goes beside it.
 static zs_status write_files(cli_state *cli, const job *work)
 {
-    const char *array_path = cli->output_path, *dot = strrchr(array_path, '.');
-    if (!dot || cli_find_choice(".npy", dot) != 0)
+    const char *array_path = cli->output_path;
+    if (!has_extension(array_path, ".npy"))
         return write_values(cli, work);
     char *path;
     if (asprintf(&path, "%s.json", array_path) < 0)
@@ -136,6 +142,10 @@ static zs_status bake_grid(cli_state *cli, const zs_grid_options *options, bool 
                            "samples: add --uniform, --near or --surface"));
     if (cli_given(cli, "spacing") && options->spacing <= 0)
         return cli_fail(cli, "--spacing must be above zero");
+    if (has_extension(cli->output_path, ".ply"))
+        return cli_fail(cli, "PLY is for samples: add --uniform, --near or --surface");
+    if (half && has_extension(cli->output_path, ".npy|.vti"))
+        return cli_fail(cli, "--half is for .ktx2");
     CLI_TRY(cli_open_output(cli, half ? "ktx2" : "npy|ktx2|vti", &format));
     zs_extent extent;
     job work = {.format = half ? ZS_GRID_KTX2_HALF : format};

@@ -56,23 +56,25 @@ zs_status zs_grid_fit(const zs_extent *extent, const zs_grid_options *options, z
     if (sized && chosen.spacing > 0)
         return zs_fail(error, ZS_BAD_INPUT, "a grid takes either a size or a spacing");
 
-    // Around a solid that ends there is one more cell on each side, so that its surface closes.
-    int spare = given || extent->kind == ZS_BOUNDS_CHOSEN ? chosen.corners : 2;
+    // Where the solid ends there is one more cell on each side, so that its surface closes.
+    int spare[3];
+    for (int axis = 0; axis < 3; axis++)
+        spare[axis] = given || extent->endless[axis] ? chosen.corners : 2;
     int axes = sized && !chosen.size[2] ? 2 : 3;
     zs_vec3 lengths = zs_box_size(&extent->bounds), center = zs_box_center(&extent->bounds);
     double cube = chosen.spacing, size[3] = {chosen.size[0], chosen.size[1], chosen.size[2]};
     for (int axis = 0; axis < axes && chosen.spacing == 0; axis++)
-        cube = fmax(cube, step_across(lengths.at[axis], sized ? size[axis] : USUAL_SIDE, spare));
+        cube = fmax(cube, step_across(lengths.at[axis], sized ? size[axis] : USUAL_SIDE, spare[axis]));
     // The slack keeps bounds that were rounded to floats from costing a layer.
     for (int axis = 0; axis < 3 && !sized; axis++)
-        size[axis] = ceil(lengths.at[axis] / cube * (1 - 1e-6)) + spare;
+        size[axis] = ceil(lengths.at[axis] / cube * (1 - 1e-6)) + spare[axis];
     ZS_TRY(validate_size(size, error));
 
     grid->true_distance = chosen.true_distance;
     for (int axis = 0; axis < 3; axis++) {
         bool stretched = given && chosen.spacing == 0 && axis < axes;
         grid->size[axis] = (int)size[axis];
-        grid->spacing[axis] = stretched ? step_across(lengths.at[axis], size[axis], spare) : cube;
+        grid->spacing[axis] = stretched ? step_across(lengths.at[axis], size[axis], spare[axis]) : cube;
         grid->origin[axis] = center.at[axis] - grid->spacing[axis] * (fmax(size[axis], 1) - 1) / 2;
     }
     return zs_grid_validate(grid, error);
