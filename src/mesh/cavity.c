@@ -48,7 +48,7 @@ static void sound_block(const sounding *work, zs_sensor *sensor, int32_t x, int3
                        zs_vec3_move(cavity->origin, zs_vec3_make(at[0], at[1], at[2]), cavity->pitch));
     }
     zs_sensor_values(sensor, &samples);
-    uint64_t inside = zs_below_zero(samples.value, ZS_BATCH);
+    uint64_t inside = zs_below_zero(samples.value);
     zs_vec3 middle =
         zs_vec3_scale(zs_vec3_add(zs_samples_point(&samples, 0), zs_samples_point(&samples, 63)), 0.5);
     double deepest = work->wall + band;

@@ -1,7 +1,13 @@
 #include "mesh/collapse.h"
 
+#include "mesh/spots.h"
+
 // Samples must lie this share of the tolerance from the surface. The rest is for what lies between them.
 #define SAMPLE_LIMIT 0.85
+
+#define CREASE 0.9      // the cosine between two faces
+#define CLOSE_SPACING 2 // tolerances between samples beside one
+enum { MAX_SPOKE_SPOTS = 64 };
 
 // The faces around the merged vertex, anticlockwise. Face i runs from the centre to rim i and rim i + 1.
 typedef struct star {
@@ -14,6 +20,7 @@ typedef struct star {
     zs_witness witnesses[ZS_MAX_VALENCE];
     zs_ivec3 anchor;
     bool trims; // the vertex that goes is torn
+    bool turns; // some face turns over
 } star;
 
 bool zs_find_fan(const zs_editor *editor, uint32_t corner, zs_fan *fan)
@@ -93,28 +100,44 @@ static bool is_rim(const zs_editor *editor, const star *of, int i)
     return rim;
 }
 
+// Where two faces fold back on each other, their planes do not keep the fold in its place.
+static bool moves_fold(const zs_editor *editor, zs_vec3 first, zs_vec3 second, zs_vec3 edge, zs_vec3 shift)
+{
+    return zs_vec3_dot(first, second) < 0 &&
+           square(zs_vec3_cross(edge, shift)) > editor->exact * editor->exact * square(edge);
+}
+
 // False if a face would turn over or become a needle. `flat` says whether each stays in its plane.
 static bool shape_star(const zs_editor *editor, star *made, bool *flat)
 {
     zs_vec3 center = zs_ivec3_real(made->center);
     double needle = made->trims ? 1 : 4 * editor->exact;
+    double widest = 2 * editor->sensor->mesher->tolerance; // of a face that may turn over
+    made->turns = false;
     *flat = made->changed == made->from_gone;
     made->spokes[0] = zs_vec3_sub(position(editor, made->rim[0]), center);
+    zs_vec3 step = zs_vec3_sub(center, position(editor, made->gone)),
+            before = zs_vec3_cross(step, made->spokes[0]);
     for (int i = 0; i < made->changed; i++) {
         zs_vec3 a = made->spokes[i];
         zs_vec3 b = made->spokes[i + 1] = zs_vec3_sub(position(editor, made->rim[i + 1]), center);
-        zs_vec3 shift = zs_vec3_sub(center, position(editor, i < made->from_gone ? made->gone : made->kept));
+        zs_vec3 shift = i < made->from_gone ? step : zs_vec3_sub(center, position(editor, made->kept));
         zs_vec3 old_a = zs_vec3_add(a, shift), old_b = zs_vec3_add(b, shift);
         zs_vec3 normal = made->normals[i] = zs_vec3_cross(a, b), old = zs_vec3_cross(old_a, old_b);
         bool turns = !(zs_vec3_dot(normal, old) > 0);
-        if (square(normal) == 0 || (turns && !is_rim(editor, made, i)))
-            return false;
         double height = squared_height(a, b, normal);
+        if (square(normal) == 0 || (turns && (height > widest * widest || !is_rim(editor, made, i))))
+            return false;
+        made->turns |= turns;
         if (height < needle * needle && height < squared_height(old_a, old_b, old))
             return false;
         double lift = zs_vec3_dot(normal, shift);
-        *flat &= !turns && lift * lift <= editor->exact * editor->exact * square(normal);
+        *flat = *flat && !turns && lift * lift <= editor->exact * editor->exact * square(normal) &&
+                !moves_fold(editor, before, old, old_a, shift);
+        before = old;
     }
+    zs_vec3 last = zs_vec3_add(made->spokes[made->changed], step);
+    *flat = *flat && !moves_fold(editor, before, zs_vec3_cross(last, step), last, step);
     return true;
 }
 
@@ -211,7 +234,7 @@ static bool stays_near(const zs_editor *editor, star *made)
         spots[count++] = zs_spot_make(zs_vec3_move(center, zs_vec3_add(spoke, made->spokes[i + 1]), 1 / 3.0),
                                       made->normals[i], !is_rim(editor, made, i));
         normal = zs_vec3_normalize(normal);
-        int parts = square(spoke) > 64 * tolerance * tolerance ? 4 : 2;
+        int parts = square(spoke) > 24 * 24 * tolerance * tolerance ? 4 : 2;
         for (int k = 1; k < parts; k++)
             spots[count++] = zs_spot_make(zs_vec3_move(center, spoke, (double)k / parts), normal, false);
     }
@@ -219,11 +242,40 @@ static bool stays_near(const zs_editor *editor, star *made)
     if (made->changed == made->count)
         spots[count++] = zs_spot_make(center, zs_vec3_normalize(outward), false);
     float height;
-    if (zs_sensor_far(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, &height))
+    if (!zs_sensor_all_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, &height))
         return false;
     if (made->changed == made->count)
         made->anchor = zs_ivec3_round(zs_vec3_move(center, zs_vec3_normalize(outward), -height));
     return true;
+}
+
+// A few samples serve on a smooth sheet. Beside a crease, a long edge can cut across a notch between them.
+static bool stays_near_throughout(const zs_editor *editor, const star *made)
+{
+    double tolerance = editor->sensor->mesher->tolerance, spacing = CLOSE_SPACING * tolerance;
+    bool creased = made->turns;
+    for (int i = 0, before = made->count - 1; i < made->count; before = i++)
+        creased |= zs_vec3_dot(made->normals[before], made->normals[i]) < CREASE;
+    double enough = creased ? 4 * spacing : 24 * spacing;
+    zs_spot spots[ZS_MAX_SPOTS];
+    size_t count = 0;
+    for (int i = 0, before = made->count - 1; i < made->changed; before = i++) {
+        if (ZS_MAX(square(made->spokes[i]), square(made->spokes[i + 1])) < enough * enough)
+            continue;
+        if (count + ZS_FACE_SPOTS + MAX_SPOKE_SPOTS > ZS_MAX_SPOTS) {
+            if (!zs_sensor_all_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL))
+                return false;
+            count = 0;
+        }
+        zs_triangle triangle = star_triangle(editor, made, i);
+        count += zs_spread_spots(&triangle, creased ? 2 * spacing : 6 * spacing, spots + count);
+        zs_vec3 normal = zs_vec3_normalize(zs_vec3_add(made->normals[before], made->normals[i]));
+        int parts = (int)ZS_MIN(4 * zs_vec3_length(made->spokes[i]) / enough + 1, MAX_SPOKE_SPOTS);
+        for (int k = 0; k < parts; k++)
+            spots[count++] = zs_spot_make(
+                zs_vec3_move(zs_ivec3_real(made->center), made->spokes[i], (k + 0.5) / parts), normal, false);
+    }
+    return !count || zs_sensor_all_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL);
 }
 
 static bool is_suspect(const zs_editor *editor, const zs_span *span)
@@ -307,7 +359,7 @@ static void apply(zs_editor *editor, const star *made, bool flat)
         if (!flat)
             piece->witnesses.items[face] = made->witnesses[i];
         if (i <= made->changed)
-            zs_vertex_reopen(&vertices[made->rim[i]]);
+            (made->trims ? zs_vertex_reopen : zs_vertex_retry)(&vertices[made->rim[i]]);
         if (editor->suspects.count && i < made->changed) {
             zs_triangle triangle = star_triangle(editor, made, i);
             zs_span span = zs_triangle_span(&triangle);
@@ -330,7 +382,8 @@ bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target
         return false;
     if (!flat) {
         finish_star(editor, &made);
-        if (!stays_near(editor, &made) || !keeps_witnesses(editor, &made))
+        if (!stays_near(editor, &made) || !keeps_witnesses(editor, &made) ||
+            !stays_near_throughout(editor, &made))
             return false;
     }
     if (editor->suspects.count && would_clash(editor, &made))

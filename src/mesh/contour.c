@@ -18,24 +18,12 @@ typedef struct contour {
     ZS_ARRAY(cone) cones;
 } contour;
 
-// The sides of the leaf that the crossing lies on.
-static unsigned sides_of(zs_cell leaf, const zs_crossing *crossing)
-{
-    unsigned sides = 0;
-    for (int axis = 0; axis < 3; axis++)
-        if (axis != crossing->axis)
-            sides |= (unsigned)((crossing->start[axis] == leaf.origin[axis]) |
-                                (crossing->start[axis] == leaf.origin[axis] + leaf.size) << 1)
-                     << 2 * axis;
-    return sides;
-}
-
 // A vertex of the loop serves as the apex if it shares a side with none but its two neighbours. Or -1.
 static int choose_apex(zs_cell leaf, const zs_crossing *loop, int count)
 {
     unsigned sides[ZS_MAX_CROSSINGS], all = ~0u;
     for (int i = 0; i < count; i++)
-        all &= sides[i] = sides_of(leaf, &loop[i]);
+        all &= sides[i] = zs_crossing_sides(leaf, &loop[i]);
     for (int apex = 0; apex < count && !all; apex++) {
         unsigned others = 0;
         for (int i = apex + 2; i < apex + count - 1; i++)
@@ -159,8 +147,7 @@ static void place_vertices(contour *work, size_t first, size_t count)
     size_t open[ZS_SENSOR_SIZE], open_count = 0;
     rays.count = 0;
     for (size_t i = 0; i < count; i++) {
-        zs_rays_add(&rays, zs_mesher_point(mesher, crossings[i].start), crossings[i].axis,
-                    crossings[i].length * mesher->step, crossings[i].starts_inside);
+        zs_rays_add_crossing(&rays, mesher, &crossings[i]);
         if (crossings[i].length)
             open[open_count++] = i;
     }
@@ -199,7 +186,7 @@ static void place_apex(const zs_mesher *mesher, zs_piece *piece, const cone *ape
 void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece *piece)
 {
     contour work = {.sensor = sensor, .piece = piece};
-    zs_sensor_check(sensor, zs_octree_visit(tree, cell, add_leaf, &work));
+    zs_sensor_check(sensor, zs_octree_trace(tree, cell, add_leaf, &work));
     free(work.numbers.slots);
     size_t count = work.crossings.count;
     if (count && zs_sensor_check(sensor, zs_piece_reserve(piece, count, piece->faces.count))) {

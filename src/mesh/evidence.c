@@ -32,8 +32,7 @@ static double spread_of(const zs_slopes *slopes, uint64_t boxes)
     zs_vec3 middle, radius;
     for (int axis = 0; axis < 3; axis++) {
         float low = FLT_MAX, high = -FLT_MAX;
-        FOR_EACH_BIT(box, boxes)
-        {
+        FOR_EACH_BIT (box, boxes) {
             low = ZS_MIN(low, slopes->low[axis][box]);
             high = ZS_MAX(high, slopes->high[axis][box]);
         }
@@ -59,9 +58,13 @@ typedef struct division {
 } division;
 
 // Decides more parts by the mean value theorem, which is tight where plain intervals are not.
-static void decide_by_slopes(zs_sensor *sensor, zs_slope_cache *cache, division *parts, zs_slopes *slopes)
+static void decide_by_slopes(zs_sensor *sensor, zs_program *region, zs_slope_cache *cache, division *parts,
+                             zs_slopes *slopes)
 {
     const zs_mesher *mesher = sensor->mesher;
+    // Bounds for a long program take long to make, so the chunks of a region share them.
+    zs_program *program =
+        zs_program_function(sensor->program)->count < ZS_SHORT_PROGRAM ? sensor->program : region;
     zs_ivec3 origin = zs_mesher_point(mesher, parts->cell.origin);
     int32_t half = parts->cell.size / 8 * mesher->step;
     zs_boxes boxes;
@@ -69,21 +72,20 @@ static void decide_by_slopes(zs_sensor *sensor, zs_slope_cache *cache, division 
     for (int axis = 0; axis < 3; axis++)
         for (int i = 0; i < ZS_BATCH; i++) {
             int32_t middle = origin.at[axis] + (2 * place(i, axis) + 1) * half;
-            boxes.min[axis][i] = (float)(middle - half) * mesher->unit;
-            boxes.max[axis][i] = (float)(middle + half) * mesher->unit;
-            middles[axis][i] = (float)middle * mesher->unit;
+            boxes.min[axis][i] = (float)(middle - half);
+            boxes.max[axis][i] = (float)(middle + half);
+            middles[axis][i] = (float)middle;
         }
-    sensor->status = zs_slopes_bound(cache, sensor->program, sensor->worker, &boxes, slopes, sensor->error);
+    sensor->status = zs_slopes_bound(cache, program, sensor->worker, &boxes, slopes, sensor->error);
     if (sensor->status == ZS_OK && slopes->steady & parts->open)
-        sensor->status = zs_program_run(sensor->program, sensor->worker,
-                                        (const float *[]){middles[0], middles[1], middles[2]},
-                                        (float *[]){values}, ZS_BATCH, sensor->error);
+        sensor->status =
+            zs_program_run(program, sensor->worker, (const float *[]){middles[0], middles[1], middles[2]},
+                           (float *[]){values}, ZS_BATCH, sensor->error);
     if (sensor->status != ZS_OK)
         return;
     // Half a step more covers the rounding of the values.
-    float reach = ((float)half + (float)mesher->step / 2) * mesher->unit;
-    FOR_EACH_BIT(i, slopes->steady & parts->open)
-    {
+    float reach = (float)half + (float)mesher->step / 2;
+    FOR_EACH_BIT (i, slopes->steady & parts->open) {
         float steepest = 0;
         for (int axis = 0; axis < 3; axis++)
             steepest += ZS_MAX(-slopes->low[axis][i], slopes->high[axis][i]);
@@ -98,8 +100,7 @@ static void carve(const zs_mesher *mesher, division *parts)
 {
     if (!mesher->cavity)
         return;
-    FOR_EACH_BIT(i, parts->open | parts->inside)
-    {
+    FOR_EACH_BIT (i, parts->open | parts->inside) {
         uint64_t bit = 1ull << i;
         zs_cavity_part part =
             zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, part_of(parts->cell, i)));
@@ -113,7 +114,7 @@ static void carve(const zs_mesher *mesher, division *parts)
 }
 
 // Whether a block whose samples all have one sign comes near enough to zero to hide something.
-static bool is_close(const float *values, int *nearest)
+ZS_VECTORIZED static bool is_close(const float *values, int *nearest)
 {
     // The bits of floats order as they do, and integers vectorise.
     int32_t least = INT32_MAX, most = 0;
@@ -160,8 +161,8 @@ static void find_seeds(zs_sensor *sensor, zs_samples *close, zs_seeds *seeds)
     close->count = 0;
 }
 
-static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t signs[ZS_BATCH],
-                          zs_samples *close)
+ZS_VECTORIZED static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t signs[ZS_BATCH],
+                                        zs_samples *close)
 {
     float offsets[3][ZS_BATCH];
     for (int axis = 0; axis < 3; axis++)
@@ -183,7 +184,7 @@ static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t si
         samples.count = count * ZS_BATCH;
         zs_sensor_values(sensor, &samples);
         for (size_t k = 0; k < count; k++) {
-            uint64_t inside = signs[batch[k]] = zs_below_zero(samples.value + k * ZS_BATCH, ZS_BATCH);
+            uint64_t inside = signs[batch[k]] = zs_below_zero(samples.value + k * ZS_BATCH);
             int nearest;
             if ((inside == 0 || inside == UINT64_MAX) && is_close(samples.value + k * ZS_BATCH, &nearest))
                 zs_samples_add(close, zs_samples_point(&samples, k * ZS_BATCH + (size_t)nearest));
@@ -204,9 +205,9 @@ static void sample_brick(zs_sensor *sensor, zs_slope_cache *cache, zs_evidence *
         return;
     division blocks = {cell, block.undecided, block.verdict.inside & block.present, 0, 0};
     if (__builtin_popcountll(blocks.open) >= CROWDED && evidence->slopes.steady >> brick & 1 &&
-        spread_of(&evidence->slopes, 1ull << brick) < 4) {
+        evidence->spreads[brick] < 4) {
         zs_slopes slopes;
-        decide_by_slopes(sensor, cache, &blocks, &slopes);
+        decide_by_slopes(sensor, evidence->region, cache, &blocks, &slopes);
     }
     carve(sensor->mesher, &blocks);
     evidence->open[brick] = blocks.open;
@@ -220,35 +221,36 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache,
 {
     evidence->chunk = chunk;
     evidence->smooth = evidence->sampled = evidence->slopes.steady = 0;
-    bool prune = !zs_is_short(sensor->program);
+    bool prune = zs_program_function(sensor->program)->count >= ZS_SHORT_PROGRAM;
     zs_block block;
     sensor->status = zs_block_split(sensor->program, sensor->worker, &sensor->mesher->lattice, chunk,
-                                    prune ? ZS_KEEP_VALUE : ZS_KEEP_NOTHING, &block, sensor->error);
+                                    prune ? ZS_KEEP_SIGN : ZS_KEEP_NOTHING, &block, sensor->error);
     if (sensor->status != ZS_OK)
         return;
+    block.verdict.least_gain = 2;
     division bricks = {chunk, block.undecided, block.verdict.inside & block.present, 0, 0};
     if (bricks.open)
-        decide_by_slopes(sensor, cache, &bricks, &evidence->slopes);
+        decide_by_slopes(sensor, evidence->region, cache, &bricks, &evidence->slopes);
     carve(sensor->mesher, &bricks);
     evidence->inside = bricks.inside;
     evidence->smooth = evidence->lining = bricks.lining;
-    FOR_EACH_BIT(brick, bricks.open & ~bricks.lining & ~bricks.mixed & evidence->slopes.steady)
-    if (is_gentle(spread_of(&evidence->slopes, 1ull << brick), SMALLEST_SMOOTH))
-        evidence->smooth |= 1ull << brick;
+    FOR_EACH_BIT (brick, bricks.open & evidence->slopes.steady) {
+        evidence->spreads[brick] = (float)spread_of(&evidence->slopes, 1ull << brick);
+        if (is_gentle(evidence->spreads[brick], SMALLEST_SMOOTH))
+            evidence->smooth |= 1ull << brick & ~bricks.mixed;
+    }
     evidence->sampled = bricks.open & ~evidence->smooth;
 
     zs_samples close;
     close.count = 0;
-    FOR_EACH_BIT(brick, evidence->sampled)
-    {
+    FOR_EACH_BIT (brick, evidence->sampled) {
         zs_program *pruned = sensor->program;
         if (prune && sensor->status == ZS_OK)
             sensor->status =
                 zs_verdict_prune(&block.verdict, sensor->worker, 1ull << brick, &pruned, sensor->error);
         if (sensor->status != ZS_OK)
             continue;
-        sample_brick(sensor, cache, evidence, brick,
-                     zs_pruning_pays(pruned, sensor->program) ? pruned : sensor->program, &close);
+        sample_brick(sensor, cache, evidence, brick, pruned, &close);
         if (prune)
             zs_program_release(pruned);
         if (close.count + ZS_BATCH > ZS_SENSOR_SIZE / 3)
@@ -275,20 +277,21 @@ zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell)
     uint64_t bricks = parts_under(cell, ZS_BRICK), smooth = bricks & evidence->smooth;
     if (bricks & evidence->lining)
         return cell.size > ZS_BRICK ? ZS_NEED_SPLIT : ZS_NEED_TEST;
-    if (smooth)
-        return !(bricks & evidence->sampled) && is_gentle(spread_of(&evidence->slopes, smooth), cell.size)
-                   ? ZS_NEED_TEST
-                   : ZS_NEED_SPLIT;
-    FOR_EACH_BIT(brick, bricks & evidence->sampled)
-    if (evidence->open[brick] & parts_under(cell, ZS_BLOCK))
-        return ZS_NEED_TEST;
+    if (smooth) {
+        if (bricks & evidence->sampled)
+            return ZS_NEED_SPLIT;
+        double spread = cell.size > ZS_BRICK ? spread_of(&evidence->slopes, smooth)
+                                             : evidence->spreads[__builtin_ctzll(smooth)];
+        return is_gentle(spread, cell.size) ? ZS_NEED_TEST : ZS_NEED_SPLIT;
+    }
+    FOR_EACH_BIT (brick, bricks & evidence->sampled)
+        if (evidence->open[brick] & parts_under(cell, ZS_BLOCK))
+            return ZS_NEED_TEST;
     return ZS_NEED_NOTHING;
 }
 
-bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab)
+ZS_VECTORIZED static bool agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab)
 {
-    if (cell.size < ZS_BLOCK)
-        return true; // the cell's own samples are as dense
     // Heights of the 64 places in a cell of size 4, which scale to any other.
     float heights[ZS_BATCH], least = 0, most = 0, base = 0;
     for (int i = 0; i < ZS_BATCH; i++)
@@ -298,8 +301,7 @@ bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab
         *(slab->normal[axis] < 0 ? &least : &most) += slab->normal[axis];
         base += slab->normal[axis] * (float)(evidence->chunk.origin[axis] - cell.origin[axis]);
     }
-    FOR_EACH_BIT(brick, parts_under(cell, ZS_BRICK) & ~evidence->smooth)
-    {
+    FOR_EACH_BIT (brick, parts_under(cell, ZS_BRICK) & ~evidence->smooth) {
         float start = base + heights[brick] * ZS_BRICK;
         if (!(evidence->sampled >> brick & 1)) {
             if (evidence->inside >> brick & 1 ? start + most * ZS_BRICK > slab->high
@@ -307,8 +309,7 @@ bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab
                 return false;
             continue;
         }
-        FOR_EACH_BIT(block, parts_under(cell, ZS_BLOCK))
-        {
+        FOR_EACH_BIT (block, parts_under(cell, ZS_BLOCK)) {
             uint64_t inside = evidence->signs[brick][block];
             float first = start + heights[block] * ZS_BLOCK, below[ZS_BATCH], above[ZS_BATCH];
             if ((inside == 0 && first + least * 3 * ZS_SAMPLE_PITCH >= slab->low) ||
@@ -318,9 +319,16 @@ bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab
                 below[i] = first + heights[i] * ZS_SAMPLE_PITCH - slab->low;
                 above[i] = slab->high - first - heights[i] * ZS_SAMPLE_PITCH;
             }
-            if (zs_below_zero(below, ZS_BATCH) & ~inside || zs_below_zero(above, ZS_BATCH) & inside)
+            if (zs_below_zero(below) & ~inside || zs_below_zero(above) & inside)
                 return false;
         }
     }
     return true;
+}
+
+bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab)
+{
+    // A smaller cell's own samples are as dense, and a smooth brick has none.
+    return cell.size < ZS_BLOCK || !(parts_under(cell, ZS_BRICK) & ~evidence->smooth) ||
+           agrees(evidence, cell, slab);
 }

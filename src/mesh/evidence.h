@@ -10,10 +10,12 @@
 
 // Bricks in a chunk, blocks in a brick and samples in a block are numbered x + 4y + 16z.
 typedef struct zs_evidence {
+    zs_program *region; // serves in the chunk and around it; the caller sets it
     zs_cell chunk;
     uint64_t smooth, sampled, inside; // bricks
     uint64_t lining;                  // the smooth ones whose sheet is the wall of the cavity
     zs_slopes slopes;
+    float spreads[ZS_BATCH];            // of the slopes in each steady brick
     uint64_t open[ZS_BATCH];            // for each sampled brick, the blocks that bounds left undecided
     uint64_t signs[ZS_BATCH][ZS_BATCH]; // for each of its blocks, the samples that are inside
 } zs_evidence;

@@ -2,7 +2,8 @@
 #ifndef ZS_MESH_INSPECT_H
 #define ZS_MESH_INSPECT_H
 
-#include "mesh/mesher.h"
+#include "mesh/piece.h"
+#include "mesh/spots.h"
 #include "mesh/topology.h"
 
 // Set the first four members, and zero the rest.
@@ -27,9 +28,17 @@ zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_err
 // Sets volume, area, shells, voids and genus. A grid unit is `scale` long.
 zs_status zs_measure_solid(const zs_inspection *mesh, double scale, zs_mesh_report *report, zs_error *error);
 
-// The greatest distance from a sample of the mesh to the surface, rounded up.
+typedef ZS_ARRAY(zs_spot) zs_spots;
+
+// The greatest distance from a sample of the mesh to the surface, rounded up. `strays` takes samples that may
+// be beyond the tolerance.
 zs_status zs_measure_deviation(const zs_mesher *mesher, const zs_inspection *mesh, double *deviation,
-                               zs_error *error);
+                               zs_spots *strays, zs_error *error);
+
+// Splits the faces of strays at points of the surface, where that is sound. The inspection is of `piece`, and
+// is of no further use.
+zs_status zs_pin_strays(const zs_mesher *mesher, const zs_inspection *mesh, const zs_spots *strays,
+                        zs_piece *piece, zs_error *error);
 
 // Finds where the solid is thinner than `limit`, between sides that face away from each other.
 zs_status zs_measure_walls(zs_pool *pool, const zs_inspection *mesh, double limit, zs_places *places,

@@ -1,5 +1,7 @@
 // Laying out the grid and the lattice, and refusing a tolerance that the machine cannot reach.
 #include "base/error.h"
+#include "field/field.h"
+#include "graph/transform.h"
 #include "mesh/survey.h"
 
 #include <float.h>
@@ -27,9 +29,33 @@ double zs_mesher_finest_tolerance(const zs_box *bounds)
     return 4.01 * MIN_STEP * reach_of(bounds) / ZS_GRID_LIMIT;
 }
 
-zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_box *bounds, double tolerance, double scale,
+static zs_status make_solid(zs_mesher *mesher, const zs_field *field, const zs_extent *extent,
                             zs_error *error)
 {
+    zs_program *solid;
+    ZS_TRY(zs_field_solid(field, extent, true, &solid, error));
+    zs_graph *graph = zs_graph_create();
+    zs_function *function;
+    zs_status status = graph ? ZS_OK : zs_fail_memory(error);
+    if (status == ZS_OK) {
+        zs_ref point[3], value;
+        for (uint32_t axis = 0; axis < 3; axis++)
+            point[axis] =
+                ZS_OP2(graph, MUL, zs_graph_input(graph, axis), zs_graph_float(graph, mesher->unit));
+        zs_graph_call(graph, zs_program_function(solid), point, &value);
+        status = zs_graph_finish(graph, &value, 1, &function, error);
+    }
+    zs_graph_destroy(graph);
+    zs_program_release(solid);
+    zs_program_release(mesher->solid);
+    mesher->solid = NULL;
+    return status == ZS_OK ? zs_program_create(function, field->source, &mesher->solid, error) : status;
+}
+
+zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_extent *extent,
+                            double tolerance, double scale, zs_error *error)
+{
+    const zs_box *bounds = &extent->bounds;
     int exponent;
     frexp((reach_of(bounds) + MARGIN * tolerance) * scale, &exponent);
     mesher->scale = ldexp(1.0 / ZS_GRID_LIMIT, exponent);
@@ -45,14 +71,14 @@ zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_box *bounds, double tole
     for (int axis = 0; axis < 3; axis++) {
         double start = floor((double)bounds->min[axis] / mesher->unit - offsets[axis] * mesher->step);
         mesher->origin.at[axis] = (int32_t)start;
-        mesher->lattice.origin[axis] = start * mesher->unit;
-        mesher->lattice.step[axis] = (double)mesher->step * mesher->unit;
+        mesher->lattice.origin[axis] = start;
+        mesher->lattice.step[axis] = mesher->step;
         mesher->lattice.size[axis] =
             (int32_t)(((double)bounds->max[axis] / mesher->unit - start) / mesher->step) + 2;
     }
     long pages = sysconf(_SC_PHYS_PAGES);
     mesher->memory = pages > 0 ? (size_t)pages / 2 * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
-    return ZS_OK;
+    return make_solid(mesher, field, extent, error);
 }
 
 // The shares of random segments that cross the surface, and of random blocks that bounds leave undecided.
@@ -69,9 +95,8 @@ static void sample_work(zs_sensor *sensor, int32_t length, double *crossing, dou
             zs_vec3 point = zs_ivec3_real(mesher->origin);
             for (int axis = 0; axis < 3; axis++) {
                 point.at[axis] += zs_random_between(&seed, 0, mesher->lattice.size[axis]) * mesher->step;
-                boxes.min[axis][i % ZS_BATCH] = (float)point.at[axis] * mesher->unit;
-                boxes.max[axis][i % ZS_BATCH] =
-                    (float)(point.at[axis] + ZS_BLOCK * mesher->step) * mesher->unit;
+                boxes.min[axis][i % ZS_BATCH] = (float)point.at[axis];
+                boxes.max[axis][i % ZS_BATCH] = (float)(point.at[axis] + ZS_BLOCK * mesher->step);
             }
             zs_samples_add(&samples, point);
             point.at[i % 3] += length;

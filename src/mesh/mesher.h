@@ -15,23 +15,26 @@ enum {
     ZS_CHUNK = 4 * ZS_BRICK, // the largest cell that holds surface
 };
 
+// Of the 3 by 3 by 3 points of a cell that is split.
+#define ZS_ALL_SIGNS ((1u << 27) - 1)
+
 typedef struct zs_mesher {
     zs_context *context;
-    zs_program *solid;
+    zs_program *solid;              // of points on the grid
     const struct zs_cavity *cavity; // taken out of the solid; or NULL
     float unit;                     // a grid unit in the field's space
     double scale;                   // a grid unit in the mesh's space: a power of two
     double tolerance;
     int32_t step;
     zs_ivec3 origin;    // of the lattice
-    zs_lattice lattice; // the same points in the field's space; its boundary is outside the solid
+    zs_lattice lattice; // its boundary is outside the solid
     size_t memory;      // that the work may take, in bytes
 } zs_mesher;
 
-// Sets all but the first three members. Lengths are in the field's units, and `scale` turns them into the
-// mesh's.
-zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_box *bounds, double tolerance, double scale,
-                            zs_error *error);
+// Sets all but the context and the cavity. Lengths are in the field's units, and `scale` turns them into the
+// mesh's. The caller releases `solid`.
+zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_extent *extent,
+                            double tolerance, double scale, zs_error *error);
 
 // The least that floats allow, in the field's units.
 double zs_mesher_finest_tolerance(const zs_box *bounds);

@@ -9,6 +9,7 @@ enum {
     SLAB = 64,     // the thickness of a flat model, in tolerances
     SKETCH = 128,  // tolerances in the diagonal of a mesh that only shows the size
     MAX_REMAKES = 3,
+    MAX_PINNINGS = 6,
 };
 
 static zs_status check_options(const zs_model *model, zs_error *error)
@@ -76,18 +77,6 @@ static double tolerance_for(const zs_model *model, zs_vec3 size)
     return fmax(zs_vec3_length(size) / DIAGONAL_IN_TOLERANCES, zs_mesher_finest_tolerance(&extent->bounds));
 }
 
-// Automatic bounds have a margin, and only the mesh will show the solid's own size.
-static zs_vec3 guess_size(const zs_model *model)
-{
-    const zs_extent *extent = &model->report.extent;
-    zs_vec3 size = size_of(model, &extent->bounds);
-    double margin = extent->kind == ZS_BOUNDS_PROVED ? 0.03 : extent->kind == ZS_BOUNDS_SAMPLED ? 0.07 : 0;
-    margin *= zs_vec3_length(size);
-    for (int axis = 0; axis < 3; axis++)
-        size.at[axis] = fmax(size.at[axis] - margin, 0);
-    return size;
-}
-
 static zs_status refuse_tolerance(const zs_model *model, const char *reason, double enough, zs_error *error)
 {
     double scale = model->options.printed_tolerance > 0 ? model->report.scale : 1;
@@ -104,7 +93,8 @@ static zs_status check_tolerance(zs_model *model, zs_error *error)
     if (finest > zs_box_diagonal(bounds) / COARSEST)
         return zs_fail(error, ZS_BAD_INPUT,
                        "the solid is too small for floats so far from the origin; move it closer");
-    ZS_TRY(zs_mesher_lay_out(&model->mesher, bounds, tolerance, model->report.scale, error));
+    ZS_TRY(zs_mesher_lay_out(&model->mesher, model->field, &model->report.extent, tolerance,
+                             model->report.scale, error));
     if (tolerance < zs_box_diagonal(bounds) / (2 * DIAGONAL_IN_TOLERANCES))
         ZS_TRY(zs_mesher_forecast(&model->mesher, &coarsening, error));
     if (coarsening > 1)
@@ -120,10 +110,9 @@ static zs_status make_piece(zs_model *model, zs_error *error)
         extent->bounds.max[2] = (float)(model->tolerance * SLAB / 2);
         extent->bounds.min[2] = -extent->bounds.max[2];
     }
-    zs_program_release(mesher->solid);
-    mesher->solid = NULL;
+
     zs_piece_free(&model->piece);
-    ZS_TRY(zs_field_solid(model->field, extent, true, &mesher->solid, error));
+
     ZS_TRY(check_tolerance(model, error));
     zs_octree tree;
     model->lost.count = 0;
@@ -169,7 +158,7 @@ static zs_status need_faces(const zs_model *model, zs_error *error)
         zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
 }
 
-// Bounds that are not proved can be far from the solid's own, and a coarse mesh shows that cheaply.
+// Automatic bounds can be far from the solid's own, and a coarse mesh shows that cheaply.
 static zs_status sketch(zs_model *model, zs_vec3 *size, zs_error *error)
 {
     double diagonal = zs_vec3_length(*size);
@@ -185,8 +174,11 @@ static zs_status sketch(zs_model *model, zs_vec3 *size, zs_error *error)
 static zs_status make_outer(zs_model *model, zs_error *error)
 {
     zs_extent *extent = &model->report.extent;
-    zs_vec3 size = guess_size(model);
-    if (extent->kind == ZS_BOUNDS_SAMPLED || extent->kind == ZS_BOUNDS_CHOSEN)
+    zs_vec3 size = size_of(model, &extent->bounds);
+    bool size_matters =
+        model->options.fit > 0 ||
+        (model->options.tolerance + model->options.printed_tolerance == 0 && extent->kind != ZS_BOUNDS_GIVEN);
+    if (size_matters || extent->kind == ZS_BOUNDS_SAMPLED)
         ZS_TRY(sketch(model, &size, error));
     for (int remakes = 0;; remakes++) {
         model->tolerance = tolerance_for(model, size);
@@ -227,11 +219,12 @@ static zs_status fit_piece(zs_model *model, zs_error *error)
     zs_piece *piece = &model->piece;
     double unit = model->mesher.unit;
     model->report.scale = scale_for(model, piece_size(model));
-    ZS_TRY(zs_mesher_lay_out(&model->mesher, &model->report.extent.bounds, model->tolerance,
+    ZS_TRY(zs_mesher_lay_out(&model->mesher, model->field, &model->report.extent, model->tolerance,
                              model->report.scale, error));
     double factor = unit / model->mesher.unit;
     for (size_t i = 0; i < piece->points.count; i++)
         piece->points.items[i] = scaled(piece->points.items[i], factor);
+    piece->span = zs_span_widen((zs_span){0}, ZS_GRID_LIMIT);
     for (size_t i = 0; i < model->lost.count; i++)
         model->lost.items[i] = scaled(model->lost.items[i], factor);
     return ZS_OK;
@@ -278,6 +271,27 @@ static zs_status verify(zs_model *model, zs_error *error)
                    at.x, at.y, at.z);
 }
 
+static zs_status tighten(zs_model *model, zs_error *error)
+{
+    const zs_mesher *mesher = &model->mesher;
+    zs_spots strays = {0};
+    zs_status status = ZS_OK;
+    for (int round = 0; status == ZS_OK; round++) {
+        size_t faces = model->piece.faces.count;
+        status = zs_measure_deviation(mesher, &model->inspection, &model->report.deviation, &strays, error);
+        if (status != ZS_OK || model->report.deviation <= mesher->tolerance || round == MAX_PINNINGS)
+            break;
+        status = zs_pin_strays(mesher, &model->inspection, &strays, &model->piece, error);
+        if (status == ZS_OK)
+            status = verify(model, error);
+        if (model->piece.faces.count == faces)
+            break;
+    }
+    model->report.deviation *= mesher->scale;
+    free(strays.items);
+    return status;
+}
+
 static void report_places(const zs_model *model, const zs_places *places, zs_mesh_places *report)
 {
     report->count = places->count;
@@ -302,8 +316,7 @@ static zs_status measure(zs_model *model, zs_error *error)
     }
     report_places(model, &thin, &report->thin);
     ZS_TRY(zs_measure_solid(&model->inspection, mesher->scale, report, error));
-    ZS_TRY(zs_measure_deviation(mesher, &model->inspection, &report->deviation, error));
-    report->deviation *= mesher->scale;
+
     if (model->options.min_wall == 0)
         return ZS_OK;
     zs_places walls = {0};
@@ -326,6 +339,7 @@ zs_status zs_model_build(zs_model *model, zs_error *error)
     if (model->options.hollow > 0)
         ZS_TRY(hollow_out(model, error));
     ZS_TRY(verify(model, error));
+    ZS_TRY(tighten(model, error));
     return measure(model, error);
 }
 

@@ -29,6 +29,7 @@ void zs_octree_free(zs_octree *tree)
             free(slab);
         }
     free(tree->stores);
+    free(tree->patterns);
     *tree = (zs_octree){0};
 }
 
@@ -139,20 +140,43 @@ static int cross_cell_edge(around_cell around, zs_cell cell, unsigned corners, i
     return cross_edge(four, edge, corners >> (from | to) & 1, found);
 }
 
+// The points of a split cell that lie on a side, by its axis and by whether it is the high one.
+static const uint32_t side_signs[3][2] = {
+    {0111111111, 0444444444}, {0007007007, 0700700700}, {0777, 0777000000}};
+
+// The same for the children of a cell, or for its corners.
+static const unsigned side_parts[3][2] = {{0x55, 0xaa}, {0x33, 0xcc}, {0x0f, 0xf0}};
+
+static bool is_mixed(uint32_t signs, uint32_t among)
+{
+    return signs & among && ~signs & among;
+}
+
 // Draws the segments on one side of a cell. `corners` need only be right on that side.
 static void trace_side(tracer *trace, around_cell around, zs_cell cell, unsigned corners, int axis, int high)
 {
-    int base = high << axis, u = 1 << (axis + 2 - high) % 3, v = 1 << (axis + 1 + high) % 3;
-    int cycle[5] = {base, base | u, base | u | v, base | v, base}; // anticlockwise from outside the cell
+    // Anticlockwise from outside the cell.
+    static const uint8_t cycles[3][2][5] = {{{0, 4, 6, 2, 0}, {1, 3, 7, 5, 1}},
+                                            {{0, 1, 5, 4, 0}, {2, 6, 7, 3, 2}},
+                                            {{0, 2, 3, 1, 0}, {4, 5, 7, 6, 4}}};
+    const uint8_t *cycle = cycles[axis][high];
     const zs_octant *beyond = around[high ? stride[axis] : -stride[axis]];
     if (beyond) {
         neighborhood hood;
-        descend(around, &hood);
+        bool descended = false;
         int shift = 2 * sign_stride[axis];
         uint32_t signs = high ? beyond->signs << shift : beyond->signs >> shift;
-        for (int k = 0; k < 4; k++)
-            trace_side(trace, around_child(&hood, cycle[k]), zs_cell_eighth(cell, cycle[k]),
-                       zs_child_corners(signs, cycle[k]), axis, high);
+        for (int k = 0; k < 4; k++) {
+            // A smaller leaf answers for what its own corners hide.
+            unsigned part = zs_child_corners(signs, cycle[k]);
+            if (!beyond->child[cycle[k] ^ 1 << axis] && !is_mixed(part, side_parts[axis][high]))
+                continue;
+            if (!descended)
+                descend(around, &hood);
+            descended = true;
+            trace_side(trace, around_child(&hood, cycle[k]), zs_cell_eighth(cell, cycle[k]), part, axis,
+                       high);
+        }
         return;
     }
     zs_crossing found[4];
@@ -194,40 +218,123 @@ static void link_loops(tracer *trace, zs_loops *loops)
     }
 }
 
-static bool has_split_neighbor(around_cell around)
+// Whether smaller leaves see another sign at some of a split cell's points, or at any point between those.
+static bool differs(const zs_octant *octant, uint32_t sign, uint32_t points, unsigned children)
 {
-    uintptr_t any = 0;
-    for (int z = -16; z <= 16; z += 16)
-        for (int y = -4; y <= 4; y += 4)
-            any |= (uintptr_t)around[z + y] |
-                   (y && z ? 0 : (uintptr_t)around[z + y - 1] | (uintptr_t)around[z + y + 1]);
-    return any != 0;
+    bool found = (octant->signs ^ sign) & points;
+    for (unsigned left = children; left && !found; left &= left - 1) {
+        const zs_octant *child = octant->child[__builtin_ctz(left)];
+        found = child && differs(child, sign, points, children);
+    }
+    return found;
+}
+
+// Whether smaller leaves see more on a leaf's sides and edges than its corners do.
+static bool has_finer_detail(around_cell around, unsigned corners)
+{
+    bool found = false;
+#pragma GCC unroll 27
+    for (int i = 0; i < 27; i++) {
+        const int way[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1},
+                  steps = abs(way[0]) + abs(way[1]) + abs(way[2]);
+        const zs_octant *neighbor = around[way[0] + 4 * way[1] + 16 * way[2]];
+        if (steps == 0 || steps == 3 || !neighbor || found)
+            continue;
+        uint32_t points = ZS_ALL_SIGNS;
+        unsigned own = 255, children = 255;
+        for (int axis = 0; axis < 3; axis++)
+            if (way[axis]) {
+                points &= side_signs[axis][way[axis] < 0];
+                children &= side_parts[axis][way[axis] < 0];
+                own &= side_parts[axis][way[axis] > 0];
+            }
+        found =
+            is_mixed(corners, own) || differs(neighbor, corners & own ? ZS_ALL_SIGNS : 0, points, children);
+    }
+    return found;
+}
+
+// False if the leaf must be split.
+static bool trace_leaf(around_cell around, zs_cell cell, unsigned corners, zs_loops *loops)
+{
+    tracer trace;
+    trace.count = loops->count = 0;
+    trace.size = cell.size;
+    trace.must_split = trace.pending = false;
+    for (int side = 0; side < 6 && !trace.must_split; side++)
+        trace_side(&trace, around, cell, corners, side / 2, side & 1);
+    if (!trace.must_split && !trace.pending)
+        link_loops(&trace, loops);
+    // A loop that the corners do not show is a thin part on its way through: splitting follows it.
+    return !trace.must_split && (cell.size == 1 || loops->count <= 1);
+}
+
+// The loops in a leaf of size 1 at the origin.
+struct zs_pattern {
+    uint8_t starts[12], axes[12], ends[4], count;
+    bool clear; // in a larger leaf too
+};
+
+bool zs_octree_create(zs_octree *tree, int32_t size, int threads)
+{
+    *tree = (zs_octree){.size = size,
+                        .patterns = calloc(256, sizeof *tree->patterns),
+                        .stores = calloc((size_t)threads, sizeof *tree->stores)};
+    if (!tree->patterns || !tree->stores)
+        return false;
+    tree->store_count = threads;
+    const neighborhood alone = {0};
+    for (unsigned corners = 1; corners < 255; corners++) {
+        struct zs_pattern *pattern = &tree->patterns[corners];
+        zs_loops loops;
+        pattern->clear = trace_leaf(around_child(&alone, 0), (zs_cell){.size = 2}, corners, &loops);
+        trace_leaf(around_child(&alone, 0), (zs_cell){.size = 1}, corners, &loops);
+        for (int i = 0; pattern->count < loops.count; pattern->ends[pattern->count++] = (uint8_t)i)
+            for (; i < loops.ends[pattern->count]; i++) {
+                const int32_t *start = loops.crossings[i].start;
+                pattern->starts[i] = (uint8_t)(start[0] | start[1] << 1 | start[2] << 2);
+                pattern->axes[i] = loops.crossings[i].axis;
+            }
+    }
+    return true;
+}
+
+static void copy_pattern(const struct zs_pattern *pattern, zs_cell cell, unsigned corners, zs_loops *loops)
+{
+    loops->count = pattern->count;
+    for (int loop = 0, i = 0; loop < pattern->count; loops->ends[loop++] = i)
+        for (; i < pattern->ends[loop]; i++) {
+            zs_crossing *crossing = &loops->crossings[i];
+            *crossing = (zs_crossing){.length = cell.size,
+                                      .axis = pattern->axes[i],
+                                      .starts_inside = corners >> pattern->starts[i] & 1};
+            for (int axis = 0; axis < 3; axis++)
+                crossing->start[axis] = cell.origin[axis] + (pattern->starts[i] >> axis & 1) * cell.size;
+        }
 }
 
 typedef struct visitor {
+    const zs_octree *tree;
     zs_cell region;
+    bool unclear; // the leaves to visit
     zs_leaf_fn *visit;
     void *user;
 } visitor;
 
 static bool visit_leaf(const visitor *how, around_cell around, zs_cell cell, unsigned corners)
 {
-    bool uniform = corners == 0 || corners == 255;
-    if (uniform && !has_split_neighbor(around))
-        return true;
-    tracer trace;
-    trace.count = 0;
-    trace.size = cell.size;
-    trace.must_split = trace.pending = false;
-    for (int side = 0; side < 6 && !trace.must_split; side++)
-        trace_side(&trace, around, cell, corners, side / 2, side & 1);
     zs_loops loops;
-    loops.count = 0;
-    if (!trace.must_split && !trace.pending)
-        link_loops(&trace, &loops);
-    // A loop that the corners do not show is a thin part on its way through: splitting follows it.
-    loops.must_split = trace.must_split || (cell.size > 1 && loops.count > !uniform);
-    return (!loops.count && !loops.must_split) || how->visit(how->user, cell, &loops);
+    if (!is_mixed(corners, 255))
+        return !how->unclear || cell.size == 1 || !has_finer_detail(around, corners) ||
+               how->visit(how->user, cell, NULL);
+    const struct zs_pattern *pattern = &how->tree->patterns[corners];
+
+    if (cell.size > 1 && has_finer_detail(around, corners))
+        return how->visit(how->user, cell, trace_leaf(around, cell, corners, &loops) ? &loops : NULL);
+    if (how->unclear)
+        return pattern->clear || cell.size == 1 || how->visit(how->user, cell, NULL);
+    copy_pattern(pattern, cell, corners, &loops);
+    return how->visit(how->user, cell, &loops);
 }
 
 static bool overlaps(zs_cell a, zs_cell b)
@@ -253,9 +360,18 @@ static bool visit_octant(const visitor *how, around_cell around, zs_cell cell)
     return true;
 }
 
-bool zs_octree_visit(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user)
+static bool visit_tree(const visitor *how)
 {
-    neighborhood top = {.cells[21] = tree->root};
-    return !tree->root || visit_octant(&(visitor){region, visit, user}, around_child(&top, 0),
-                                       (zs_cell){.size = tree->size});
+    neighborhood top = {.cells[21] = how->tree->root};
+    return !how->tree->root || visit_octant(how, around_child(&top, 0), (zs_cell){.size = how->tree->size});
+}
+
+bool zs_octree_find_unclear(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user)
+{
+    return visit_tree(&(visitor){tree, region, true, visit, user});
+}
+
+bool zs_octree_trace(const zs_octree *tree, zs_cell cell, zs_leaf_fn *visit, void *user)
+{
+    return visit_tree(&(visitor){tree, cell, false, visit, user});
 }

@@ -7,8 +7,6 @@
 
 #include "mesh/mesher.h"
 
-#define ZS_ALL_SIGNS ((1u << 27) - 1)
-
 // A cell that is split.
 typedef struct zs_octant {
     struct zs_octant *child[8]; // x fastest; NULL for a leaf
@@ -29,11 +27,14 @@ typedef ZS_ARRAY(zs_cell) zs_cells;
 
 typedef struct zs_octree {
     zs_octant *root;
+    struct zs_pattern *patterns; // the loops of a leaf with no smaller neighbour, by its corners
     int32_t size;
     zs_octant_store *stores; // one for each thread
     int store_count;
 } zs_octree;
 
+// A tree of one leaf. False when memory runs out; the caller frees it either way.
+bool zs_octree_create(zs_octree *tree, int32_t size, int threads);
 void zs_octree_free(zs_octree *tree);
 void zs_octree_weigh(zs_octree *tree);
 
@@ -68,19 +69,35 @@ static inline uint64_t zs_crossing_key(const zs_crossing *crossing)
            (uint64_t)crossing->start[2] << 2 | crossing->axis;
 }
 
+// The sides of the leaf that the crossing lies on.
+static inline unsigned zs_crossing_sides(zs_cell leaf, const zs_crossing *crossing)
+{
+    unsigned sides = 0;
+    for (int axis = 0; axis < 3; axis++)
+        if (axis != crossing->axis)
+            sides |= (unsigned)((crossing->start[axis] == leaf.origin[axis]) |
+                                (crossing->start[axis] == leaf.origin[axis] + leaf.size) << 1)
+                     << 2 * axis;
+    return sides;
+}
+
 #define ZS_MAX_CROSSINGS 48
 
 // Loop after loop, each anticlockwise seen from outside the solid.
 typedef struct zs_loops {
     zs_crossing crossings[ZS_MAX_CROSSINGS];
     int ends[ZS_MAX_CROSSINGS], count;
-    bool must_split; // its patch could be wrong or could not be drawn; then there are no loops
+
 } zs_loops;
 
 // False stops the visit.
 typedef bool zs_leaf_fn(void *user, zs_cell leaf, const zs_loops *loops);
 
-// Visits the leaves that overlap `region` and that have a loop or must be split.
-bool zs_octree_visit(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user);
+// Visits the leaves that overlap `region` and whose patch could be wrong. Those that must be split come with
+// no loops; the others have a loop that smaller neighbours have drawn.
+bool zs_octree_find_unclear(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user);
+
+// Once no leaf is unclear, visits those in a cell of the tree that have a loop.
+bool zs_octree_trace(const zs_octree *tree, zs_cell cell, zs_leaf_fn *visit, void *user);
 
 #endif

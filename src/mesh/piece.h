@@ -17,7 +17,8 @@ typedef struct zs_vertex {
     float facing[3]; // the sum of their normals
     zs_ivec3 anchor; // the surface's own point beside it
     float tried;     // its edges of up to this cost have failed
-    float cheapest;  // and no other costs less than this
+    float untried;   // and no other costs less than this
+    float cheapest;  // of all its edges
     // It is where a knife edge or a crack grows thinner than the tolerance. The rim there is ragged, in a way
     // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
     bool torn;
@@ -34,7 +35,14 @@ static inline void zs_vertex_absorb(zs_vertex *vertex, const zs_vertex *other)
 static inline void zs_vertex_reopen(zs_vertex *vertex)
 {
     vertex->tried = -1;
-    vertex->cheapest = 0;
+    vertex->untried = vertex->cheapest = 0;
+}
+
+// For one whose edges may now pass their tests, but cost what they did.
+static inline void zs_vertex_retry(zs_vertex *vertex)
+{
+    vertex->tried = -1;
+    vertex->untried = vertex->cheapest;
 }
 
 // The point of the surface that lay furthest from a face when it was made. It keeps a series of small steps

@@ -72,13 +72,12 @@ static inline zs_vec3 zs_quadric_best(const zs_quadric *q, zs_vec3 start)
     return start;
 }
 
-// About the mean squared sine between the planes: 0 where all are parallel.
-static inline double zs_quadric_bend(const zs_quadric *q)
+// Whether the mean squared sine between the planes is more than about `least`.
+static inline bool zs_quadric_bends(const zs_quadric *q, double least)
 {
     zs_quadric adjugate;
     zs_quadric_adjugate(q, 0, &adjugate);
-    double planes = zs_quadric_planes(q);
-    return planes > 0 ? 4 * zs_quadric_planes(&adjugate) / (planes * planes) : 0;
+    return 4 * zs_quadric_planes(&adjugate) > least * zs_quadric_planes(q) * zs_quadric_planes(q);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "mesh/survey.h"
 
 // The roots of a flat cell lie in a slab this thick, in lattice steps.
-#define FLATNESS 1.0
+#define FLATNESS 1.25
 
 enum { BATCH = 32, MAX_ROOTS = 27 };
 
@@ -95,8 +95,8 @@ static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_rays *rays,
         high = ZS_MAX(high, height);
     }
     zs_vec3_store(normal, slab->normal);
-    slab->low = (float)((low + high) / 2 - 0.75 * FLATNESS);
-    slab->high = (float)((low + high) / 2 + 0.75 * FLATNESS);
+    slab->low = (float)((low + high) / 2 - 0.7 * FLATNESS);
+    slab->high = (float)((low + high) / 2 + 0.7 * FLATNESS);
     return high - low <= FLATNESS;
 }
 

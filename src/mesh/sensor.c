@@ -4,7 +4,6 @@
 #include "mesh/cavity.h"
 
 enum {
-    NEWTON_STEPS = 4,
     WORTH_PRUNING = 48, // operations
 };
 
@@ -25,22 +24,20 @@ void zs_sensor_confine(zs_sensor *sensor, zs_span span)
     for (int axis = 0; axis < 3; axis++)
         for (int box = 0; box < ZS_BATCH; box++) {
             double quarter = size.at[axis] / 4, start = span.min.at[axis] + quarter * (box >> 2 * axis & 3);
-            boxes.min[axis][box] = (float)start * sensor->mesher->unit;
-            boxes.max[axis][box] = (float)(start + quarter) * sensor->mesher->unit;
+            boxes.min[axis][box] = (float)start;
+            boxes.max[axis][box] = (float)(start + quarter);
         }
     zs_verdict verdict;
     zs_program *pruned = NULL;
     sensor->status =
-        zs_program_bound(sensor->program, sensor->worker, &boxes, ZS_KEEP_VALUE, &verdict, sensor->error);
+        zs_program_bound(sensor->program, sensor->worker, &boxes, ZS_KEEP_SIGN, &verdict, sensor->error);
     if (sensor->status != ZS_OK)
         return;
+    verdict.least_gain = 2;
     sensor->status = zs_verdict_prune(&verdict, sensor->worker, UINT64_MAX, &pruned, sensor->error);
     zs_verdict_release(&verdict, sensor->worker);
-    sensor->confined = pruned && zs_pruning_pays(pruned, sensor->program);
-    if (sensor->confined)
-        sensor->program = pruned;
-    else
-        zs_program_release(pruned);
+    sensor->confined = sensor->status == ZS_OK;
+    sensor->program = sensor->confined ? pruned : sensor->program;
 }
 
 zs_status zs_sensor_finish(zs_sensor *sensor)
@@ -52,28 +49,20 @@ zs_status zs_sensor_finish(zs_sensor *sensor)
 
 static void evaluate(zs_sensor *sensor, zs_samples *samples, bool slopes)
 {
-    _Alignas(64) float scaled[3][ZS_SENSOR_SIZE];
-    float unit = sensor->mesher->unit;
     size_t count = samples->count;
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t i = 0; i < count; i++)
-            scaled[axis][i] = samples->at[axis][i] * unit;
 
     zs_program *program = sensor->program;
     if (slopes && count && sensor->status == ZS_OK)
         sensor->status = zs_program_gradient(sensor->program, &program, sensor->error);
-    const float *inputs[] = {scaled[0], scaled[1], scaled[2]};
+    const float *inputs[] = {samples->at[0], samples->at[1], samples->at[2]};
     float *outputs[] = {samples->value, samples->slope[0], samples->slope[1], samples->slope[2]};
     if (count && sensor->status == ZS_OK)
         sensor->status = zs_program_run(program, sensor->worker, inputs, outputs, count, sensor->error);
     for (int output = 0; sensor->status != ZS_OK && output < 4; output++)
         memset(outputs[output], 0, count * sizeof(float));
 
-    for (int axis = 0; slopes && axis < 3; axis++)
-        for (size_t i = 0; i < count; i++)
-            samples->slope[axis][i] *= unit;
     if (sensor->mesher->cavity)
-        zs_cavity_carve(sensor->mesher->cavity, unit, samples, slopes);
+        zs_cavity_carve(sensor->mesher->cavity, sensor->mesher->unit, samples, slopes);
 }
 
 void zs_sensor_values(zs_sensor *sensor, zs_samples *samples)
@@ -86,27 +75,47 @@ void zs_sensor_gradients(zs_sensor *sensor, zs_samples *samples)
     evaluate(sensor, samples, true);
 }
 
-void zs_sensor_signs(zs_sensor *sensor, const zs_cell *cells, size_t count, uint32_t *signs)
+ZS_VECTORIZED static uint64_t below_zero(const float *values)
 {
-    static const int32_t place[3][27] = {
+    uint32_t low = 0, high = 0;
+    for (uint32_t i = 0; i < 32; i++) {
+        low |= (uint32_t)(values[i] < 0) << i;
+        high |= (uint32_t)(values[32 + i] < 0) << i;
+    }
+    return (uint64_t)high << 32 | low;
+}
+
+uint64_t zs_below_zero(const float *values)
+{
+    return below_zero(values);
+}
+
+ZS_VECTORIZED static void fill_cell(zs_samples *samples, size_t first, zs_ivec3 origin, int32_t half)
+{
+    static const int32_t place[3][32] = {
         {0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2},
         {0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 0, 0, 1, 1, 1, 2, 2, 2, 0, 0, 0, 1, 1, 1, 2, 2, 2},
         {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2},
     };
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t k = 0; k < 32; k++)
+            samples->at[axis][first + k] = (float)(origin.at[axis] + half * place[axis][k]);
+}
+
+void zs_sensor_signs(zs_sensor *sensor, const zs_cell *cells, size_t count, uint32_t *signs)
+{
+    enum { BATCH = 16 };
     zs_samples samples;
+    memset(samples.value, 0, sizeof samples.value); // signs are read 64 at a time
     for (size_t first = 0, batch; first < count; first += batch) {
-        batch = ZS_MIN(count - first, ZS_SENSOR_SIZE / 27);
-        for (size_t i = 0; i < batch; i++) {
-            zs_ivec3 origin = zs_mesher_point(sensor->mesher, cells[first + i].origin);
-            int32_t half = cells[first + i].size / 2 * sensor->mesher->step;
-            for (int axis = 0; axis < 3; axis++)
-                for (size_t k = 0; k < 27; k++)
-                    samples.at[axis][27 * i + k] = (float)(origin.at[axis] + half * place[axis][k]);
-        }
+        batch = ZS_MIN(count - first, BATCH);
+        for (size_t i = 0; i < batch; i++)
+            fill_cell(&samples, 27 * i, zs_mesher_point(sensor->mesher, cells[first + i].origin),
+                      cells[first + i].size / 2 * sensor->mesher->step);
         samples.count = 27 * batch;
         zs_sensor_values(sensor, &samples);
         for (size_t i = 0; i < batch; i++)
-            signs[first + i] = (uint32_t)zs_below_zero(samples.value + 27 * i, 27);
+            signs[first + i] = below_zero(samples.value + 27 * i) & ZS_ALL_SIGNS;
     }
 }
 
@@ -131,100 +140,35 @@ zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distance)
     return point;
 }
 
+ZS_VECTORIZED static void aim_at_middles(const zs_rays *restrict rays, zs_samples *restrict samples)
+{
+    for (size_t i = 0; i < rays->count; i++) {
+        float middle = (float)((rays->inside[i] + rays->outside[i]) >> 1);
+        for (int axis = 0; axis < 3; axis++)
+            samples->at[axis][i] = rays->from[axis][i] + rays->along[axis][i] * middle;
+    }
+}
+
+ZS_VECTORIZED static void halve(zs_rays *restrict rays, const zs_samples *restrict samples)
+{
+    for (size_t i = 0; i < samples->count; i++) {
+        int32_t inside = rays->inside[i], outside = rays->outside[i], middle = (inside + outside) >> 1;
+        int32_t below = -(samples->value[i] < 0);
+        rays->inside[i] = inside + ((middle - inside) & below);
+        rays->outside[i] = middle + ((outside - middle) & below);
+    }
+}
+
 void zs_sensor_bisect(zs_sensor *sensor, zs_rays *rays, int32_t precision)
 {
-    size_t count = rays->count;
     int32_t longest = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < rays->count; i++)
         longest = ZS_MAX(longest, rays->outside[i] - rays->inside[i]);
     zs_samples samples;
-    samples.count = count;
+    samples.count = rays->count;
     for (; longest > precision; longest = (longest + 1) / 2) {
-        for (size_t i = 0; i < count; i++) {
-            float middle = (float)((rays->inside[i] + rays->outside[i]) >> 1);
-            for (int axis = 0; axis < 3; axis++)
-                samples.at[axis][i] = rays->from[axis][i] + rays->along[axis][i] * middle;
-        }
+        aim_at_middles(rays, &samples);
         zs_sensor_values(sensor, &samples);
-        for (size_t i = 0; i < count; i++) {
-            int32_t inside = rays->inside[i], outside = rays->outside[i], middle = (inside + outside) >> 1;
-            rays->inside[i] = samples.value[i] < 0 ? middle : inside;
-            rays->outside[i] = samples.value[i] < 0 ? outside : middle;
-        }
+        halve(rays, &samples);
     }
-}
-
-// Follows the gradient from each spot. This finds the surface beside a sharp edge or in a thin part, where
-// the two points along the normal are on the same side. `inside` is the side of the lower one.
-static size_t keep_unreached(zs_sensor *sensor, zs_spot *spots, const bool *inside, size_t count,
-                             double distance, bool any)
-{
-    struct {
-        zs_spot spot;
-        bool inside;
-    } open[ZS_MAX_SPOTS];
-    zs_samples samples;
-    samples.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        open[i].spot = spots[i];
-        open[i].inside = inside[i];
-        zs_samples_add(&samples, zs_vec3_load(spots[i].at));
-    }
-    size_t far = 0;
-    for (int step = 0; samples.count && !(any && far); step++) {
-        zs_sensor_gradients(sensor, &samples);
-        count = samples.count;
-        samples.count = 0;
-        for (size_t i = 0; i < count; i++) {
-            const zs_spot *spot = &open[i].spot;
-            zs_vec3 slope = zs_samples_slope(&samples, i);
-            double value = samples.value[i], steepness = zs_vec3_length(slope);
-            bool flipped = step == 0 && spot->in_face &&
-                           zs_vec3_dot(slope, zs_vec3_load(spot->normal)) < -0.5 * steepness;
-            bool arrived = open[i].inside != (value < 0) || value == 0 ||
-                           (isfinite(steepness) && fabs(value) <= (distance / 64 + 1) * steepness);
-            if (arrived && !flipped)
-                continue;
-            zs_vec3 next =
-                zs_vec3_move(zs_samples_point(&samples, i), slope, -value / (steepness * steepness));
-            if (flipped || step == NEWTON_STEPS ||
-                !(zs_vec3_length(zs_vec3_sub(next, zs_vec3_load(spot->at))) <= distance)) {
-                spots[far++] = *spot;
-            } else {
-                open[samples.count] = open[i];
-                zs_samples_add(&samples, next);
-            }
-        }
-    }
-    return far;
-}
-
-size_t zs_sensor_far(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height)
-{
-    zs_samples samples;
-    samples.count = 2 * count;
-    for (size_t i = 0; i < count; i++)
-        for (int axis = 0; axis < 3; axis++) {
-            float offset = spots[i].normal[axis] * (float)distance;
-            samples.at[axis][2 * i] = spots[i].at[axis] - offset;
-            samples.at[axis][2 * i + 1] = spots[i].at[axis] + offset;
-        }
-    if (height)
-        zs_samples_add(&samples, zs_vec3_load(spots[count - 1].at));
-    zs_sensor_values(sensor, &samples);
-    if (height) {
-        const float *last = samples.value + 2 * count - 2;
-        float rise = last[1] - last[0];
-        bool straight = last[0] < 0 && last[1] >= 0 && fabsf(last[0] + last[1] - 2 * last[2]) < rise / 4;
-        *height = straight ? 2 * (float)distance * last[2] / rise : 0;
-    }
-    size_t unsure = 0;
-    bool inside[ZS_MAX_SPOTS];
-    for (size_t i = 0; i < count; i++) {
-        bool below = samples.value[2 * i] < 0, above = samples.value[2 * i + 1] < 0;
-        inside[unsure] = below;
-        if (below == above || (above && spots[i].in_face))
-            spots[unsure++] = spots[i];
-    }
-    return keep_unreached(sensor, spots, inside, unsure, distance, height != NULL);
 }

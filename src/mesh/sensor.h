@@ -5,7 +5,7 @@
 #ifndef ZS_MESH_SENSOR_H
 #define ZS_MESH_SENSOR_H
 
-#include "mesh/mesher.h"
+#include "mesh/octree.h"
 
 #define ZS_SENSOR_SIZE 512
 
@@ -23,10 +23,13 @@ static inline zs_sensor zs_sensor_make(const zs_mesher *mesher, zs_worker *worke
     return (zs_sensor){mesher, mesher->solid, worker, error, ZS_OK, false};
 }
 
-// A program that is only a little shorter does not repay its own native code.
-static inline bool zs_pruning_pays(const zs_program *pruned, const zs_program *whole)
+// Such a program is one shape or two. It costs little to transform, and comes up again and again.
+#define ZS_SHORT_PROGRAM 64
+
+// A long program that is only a little shorter does not repay its own native code.
+static inline void zs_prune_sparingly(zs_verdict *verdict)
 {
-    return 2 * zs_program_function(pruned)->count < zs_program_function(whole)->count;
+    verdict->least_gain = zs_program_function(verdict->program)->count < 2 * ZS_SHORT_PROGRAM ? 1 : 2;
 }
 
 // Prunes the program to the span, until zs_sensor_finish().
@@ -58,20 +61,8 @@ static inline zs_vec3 zs_samples_slope(const zs_samples *samples, size_t i)
     return zs_vec3_make(samples->slope[0][i], samples->slope[1][i], samples->slope[2][i]);
 }
 
-// Bit i says whether value i of at most 64 is below zero.
-static inline uint64_t zs_below_zero(const float *values, int count)
-{
-    uint8_t flags[64] = {0};
-    for (int i = 0; i < count; i++)
-        flags[i] = values[i] < 0;
-    uint64_t bits = 0;
-    for (int i = 0; i < count; i += 8) {
-        uint64_t eight;
-        memcpy(&eight, flags + i, sizeof eight);
-        bits |= eight * 0x0102040810204080u >> 56 << i;
-    }
-    return bits;
-}
+// Bit i says whether value i of 64 is below zero.
+uint64_t zs_below_zero(const float *values);
 
 void zs_sensor_values(zs_sensor *sensor, zs_samples *samples);
 void zs_sensor_gradients(zs_sensor *sensor, zs_samples *samples);
@@ -89,30 +80,15 @@ typedef struct zs_rays {
 // The segment from `start`, `length` long on an axis, that has one end inside.
 void zs_rays_add(zs_rays *rays, zs_ivec3 start, int axis, int32_t length, bool starts_inside);
 
+static inline void zs_rays_add_crossing(zs_rays *rays, const zs_mesher *mesher, const zs_crossing *crossing)
+{
+    zs_rays_add(rays, zs_mesher_point(mesher, crossing->start), crossing->axis,
+                crossing->length * mesher->step, crossing->starts_inside);
+}
+
 zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distance);
 
 // Bisects until each ray's two distances differ by at most `precision`.
 void zs_sensor_bisect(zs_sensor *sensor, zs_rays *rays, int32_t precision);
-
-// A point of a mesh.
-typedef struct zs_spot {
-    float at[3], normal[3];
-    bool in_face; // so the surface there faces the same way
-} zs_spot;
-
-#define ZS_MAX_SPOTS (ZS_SENSOR_SIZE / 2 - 1)
-
-static inline zs_spot zs_spot_make(zs_vec3 at, zs_vec3 normal, bool in_face)
-{
-    zs_spot spot = {.in_face = in_face};
-    zs_vec3_store(at, spot.at);
-    zs_vec3_store(normal, spot.normal);
-    return spot;
-}
-
-// Keeps those of at most ZS_MAX_SPOTS for which no surface is found within `distance`, and returns how many.
-// With `height` it may stop at the first; that takes how far the last spot lies above the surface, or 0 where
-// the values do not show it.
-size_t zs_sensor_far(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height);
 
 #endif

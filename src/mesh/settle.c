@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "mesh/survey.h"
 
-enum { CELLS_PER_TASK = 16 };
+enum { CELLS_PER_TASK = 16, LONG_PROGRAM = 2000 };
+
+#define DEEPEST_BITE 1.5 // steps
 
 typedef struct settling {
     const zs_mesher *mesher;
@@ -23,10 +25,91 @@ static int compare_cells(const void *a, const void *b)
     return (first->size > second->size) - (first->size < second->size);
 }
 
+// Loops that wait for their roots.
+typedef struct search {
+    zs_sensor sensor;
+    zs_cells *found;
+    zs_rays rays;
+    bool turns[ZS_SENSOR_SIZE]; // the loop passes from one side of its leaf to the next
+    struct {
+        zs_cell leaf;
+        size_t end;
+    } loops[ZS_SENSOR_SIZE / 3];
+    size_t loop_count;
+} search;
+
+// Where a sheet grazes a side of its leaf, whatever stands on the sheet takes a bite out of the loop. A cone
+// would span that bite, or the corner between two such sheets.
+static bool is_bitten(const search *own, size_t first, size_t count)
+{
+    zs_vec3 roots[ZS_MAX_CROSSINGS], normal = {0};
+    for (size_t i = 0; i < count; i++)
+        roots[i] = zs_rays_point(&own->rays, first + i, own->rays.outside[first + i]);
+    for (size_t i = 2; i < count; i++)
+        normal = zs_vec3_add(
+            normal, zs_vec3_cross(zs_vec3_sub(roots[i - 1], roots[0]), zs_vec3_sub(roots[i], roots[0])));
+    normal = zs_vec3_normalize(normal);
+    for (size_t i = 1; i < count; i++)
+        if (fabs(zs_vec3_dot(normal, zs_vec3_sub(roots[i], roots[0]))) >
+            2 * DEEPEST_BITE * own->sensor.mesher->step)
+            return true;
+    for (size_t from = 0; from < count; from++) {
+        if (!own->turns[first + from])
+            continue;
+        size_t to = from + 1;
+        while (!own->turns[first + to % count])
+            to++;
+        zs_vec3 inward = zs_vec3_cross(normal, zs_vec3_sub(roots[to % count], roots[from]));
+        for (size_t i = from + 1; i < to; i++)
+            if (zs_vec3_dot(inward, zs_vec3_sub(roots[i % count], roots[from])) >
+                DEEPEST_BITE * own->sensor.mesher->step * zs_vec3_length(inward))
+                return true;
+    }
+    return false;
+}
+
+static bool test_loops(search *own)
+{
+    const zs_mesher *mesher = own->sensor.mesher;
+    zs_sensor near = own->sensor;
+    zs_span span = zs_span_empty();
+    for (size_t i = 0; i < own->loop_count; i++) {
+        zs_span leaf = zs_mesher_span(mesher, own->loops[i].leaf);
+        zs_span_join(&span, &leaf);
+    }
+    if (own->loop_count && zs_program_function(near.program)->count > LONG_PROGRAM)
+        zs_sensor_confine(&near, span);
+    zs_sensor_bisect(&near, &own->rays, mesher->step / 2);
+    own->sensor.status = zs_sensor_finish(&near);
+    for (size_t i = 0, first = 0; i < own->loop_count; first = own->loops[i++].end)
+        if (is_bitten(own, first, own->loops[i].end - first))
+            zs_sensor_check(&own->sensor, ZS_PUSH(*own->found, own->loops[i].leaf));
+    own->loop_count = own->rays.count = 0;
+    return own->sensor.status == ZS_OK;
+}
+
 static bool note_leaf(void *user, zs_cell leaf, const zs_loops *loops)
 {
-    zs_cells *found = user;
-    return !loops->must_split || ZS_PUSH(*found, leaf);
+    search *own = user;
+    if (!loops)
+        return zs_sensor_check(&own->sensor, ZS_PUSH(*own->found, leaf));
+    if (leaf.size < ZS_BLOCK || !loops->count)
+        return true;
+    size_t count = (size_t)loops->ends[0];
+    if (own->rays.count + count > ZS_SENSOR_SIZE && !test_loops(own))
+        return false;
+    bool straight = true;
+    for (size_t i = 0; i < count; i++) {
+        unsigned sides = zs_crossing_sides(leaf, &loops->crossings[i]);
+        straight &= own->turns[own->rays.count + i] = sides & (sides - 1);
+    }
+    if (straight)
+        return true;
+    for (size_t i = 0; i < count; i++)
+        zs_rays_add_crossing(&own->rays, own->sensor.mesher, &loops->crossings[i]);
+    own->loops[own->loop_count].leaf = leaf;
+    own->loops[own->loop_count++].end = own->rays.count;
+    return true;
 }
 
 static size_t task_size(const settling *work, size_t index)
@@ -36,17 +119,21 @@ static size_t task_size(const settling *work, size_t index)
 
 static zs_status search_task(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
 {
-    (void)worker;
     const settling *work = user;
+    search own;
+    own.sensor = zs_sensor_make(work->mesher, worker, error);
+    own.found = &work->found[thread];
+    own.loop_count = own.rays.count = 0;
     for (size_t i = 0; i < task_size(work, index); i++) {
         zs_cell region = work->cells->items[index * CELLS_PER_TASK + i];
         for (int axis = 0; axis < 3; axis++)
             region.origin[axis] -= work->margin;
         region.size += 2 * work->margin;
-        if (!zs_octree_visit(work->tree, region, note_leaf, &work->found[thread]))
-            return zs_fail_memory(error);
+        if (!zs_octree_find_unclear(work->tree, region, note_leaf, &own))
+            return own.sensor.status;
     }
-    return ZS_OK;
+    test_loops(&own);
+    return own.sensor.status;
 }
 
 // Each cell is a different leaf, so no two threads touch the same link.

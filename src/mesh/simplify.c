@@ -32,7 +32,7 @@ typedef struct simplifier {
 // An edge of the solid has gathered at least one plane across the others.
 static bool is_sharp(const zs_quadric *planes)
 {
-    return zs_quadric_bend(planes) * zs_quadric_planes(planes) > 4 * SHARP;
+    return zs_quadric_bends(planes, 4 * SHARP / ZS_MAX(zs_quadric_planes(planes), 1));
 }
 
 // Whether the merge would join two sides of a wall, a rod or a gap that is about as thick as the tolerance.
@@ -40,15 +40,18 @@ static bool is_sharp(const zs_quadric *planes)
 static bool flattens(const zs_editor *editor, uint32_t vertex, uint32_t end, zs_vec3 target)
 {
     const zs_vertex *pair[] = {&editor->piece->vertices.items[vertex], &editor->piece->vertices.items[end]};
+    if (zs_vec3_dot(zs_vec3_load(pair[0]->facing), zs_vec3_load(pair[1]->facing)) >= 0)
+        return false;
     double thickness = 0;
     for (int k = 0; k < 2; k++)
         thickness += sqrt(fmax(zs_quadric_error(&pair[k]->planes, target), 0) /
                           fmax(zs_quadric_planes(&pair[k]->planes), 1));
-    return zs_vec3_dot(zs_vec3_load(pair[0]->facing), zs_vec3_load(pair[1]->facing)) < 0 &&
-           thickness > 0.85 * editor->sensor->mesher->tolerance;
+    return thickness > 0.85 * editor->sensor->mesher->tolerance;
 }
 
-static void price(const zs_editor *editor, uint32_t vertex, uint32_t end, double own_error, option *made)
+// A cost above the limit may be given too low.
+static void price(const zs_editor *editor, uint32_t vertex, uint32_t end, double own_error, float limit,
+                  option *made)
 {
     const zs_piece *piece = editor->piece;
     const zs_quadric *own = &piece->vertices.items[vertex].planes,
@@ -67,19 +70,22 @@ static void price(const zs_editor *editor, uint32_t vertex, uint32_t end, double
         return;
     }
     zs_quadric sum = zs_quadric_add(own, other);
-    zs_vec3 middle = zs_vec3_scale(zs_vec3_add(from, to), 0.5), best = zs_quadric_best(&sum, middle);
+    zs_vec3 middle = zs_vec3_scale(zs_vec3_add(from, to), 0.5);
+    // Any three planes meet in a point, so on a smooth surface the error there says little.
+    double weight = 1 / (ZS_MAX(zs_quadric_planes(&sum), 1) * tolerance * tolerance);
+    double least = zs_quadric_bends(&sum, 10 * SHARP) ? 0 : ZS_MAX(zs_quadric_error(&sum, middle) / 4, 0);
+    made->cost = sqrtf((float)(least * weight));
+    if (made->cost > limit)
+        return;
+    zs_vec3 best = zs_quadric_best(&sum, middle);
     double reach = sqrtf(made->length) + 16 * tolerance;
     zs_vec3 moved = zs_vec3_sub(best, middle);
     if (!(zs_vec3_dot(moved, moved) <= reach * reach) ||
         !(ZS_MAX(ZS_MAX(fabs(best.x), fabs(best.y)), fabs(best.z)) < ZS_GRID_LIMIT))
         best = middle;
-    // Any three planes meet in a point, so on a smooth surface the error there says little.
-    double error = zs_quadric_error(&sum, best);
-    if (zs_quadric_bend(&sum) < 10 * SHARP)
-        error = ZS_MAX(error, zs_quadric_error(&sum, middle) / 4);
     made->target = zs_ivec3_round(best);
-    made->cost = (float)(sqrt(ZS_MAX(error, 0) / zs_quadric_planes(&sum)) / tolerance);
-    if (flattens(editor, vertex, end, best))
+    made->cost = sqrtf((float)(ZS_MAX(zs_quadric_error(&sum, best), least) * weight));
+    if (made->cost <= limit && flattens(editor, vertex, end, best))
         made->cost = INFINITY;
 }
 
@@ -123,7 +129,7 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
         options[count++] = (option){.edge = edge, .length = (float)zs_vec3_dot(along, along)};
     }
     double own_error = zs_quadric_error(&own->planes, from);
-    float cheapest = INFINITY;
+    float cheapest = INFINITY, untried = INFINITY;
     while (count) {
         int shortest = 0;
         for (int i = 1; i < count; i++)
@@ -131,10 +137,11 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
         option choice = options[shortest];
         options[shortest] = options[--count];
         uint32_t end = fan.ends[choice.edge];
-        price(editor, vertex, end, own_error, &choice);
+        price(editor, vertex, end, own_error, limit, &choice);
         bool stays = choice.cost == 0;
-        if (choice.cost > limit || choice.kind == ZS_COLLAPSE_FLAT)
-            cheapest = ZS_MIN(cheapest, stays ? cost_limits[2] : choice.cost);
+        cheapest = ZS_MIN(cheapest, choice.cost);
+        if (choice.cost > limit || (choice.kind == ZS_COLLAPSE_FLAT && limit < cost_limits[2]))
+            untried = ZS_MIN(untried, stays ? cost_limits[2] : choice.cost);
         if (choice.cost > limit ||
             (!stays && choice.cost <= ZS_MAX(own->tried, piece->vertices.items[end].tried)))
             continue;
@@ -144,6 +151,7 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
     if (!postponed) {
         own->tried = limit;
         own->cheapest = cheapest;
+        own->untried = untried;
     }
     return postponed;
 }
@@ -171,7 +179,7 @@ static bool sweep(simplifier *work, float limit)
         if (editor->corners[vertex] == ZS_NONE)
             continue;
         work->waiting[kept++] = vertex;
-        if (work->sweeps[vertex] != work->sweep && state->tried < limit && state->cheapest <= limit)
+        if (work->sweeps[vertex] != work->sweep && state->tried < limit && state->untried <= limit)
             again |= visit(work, vertex, limit);
         if (i % 4096 == 4095 && sensor->status == ZS_OK)
             sensor->status = zs_pool_poll(zs_context_pool(sensor->mesher->context), NULL, 0, sensor->error);

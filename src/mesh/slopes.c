@@ -197,7 +197,7 @@ void zs_slope_cache_free(zs_slope_cache *cache)
 zs_status zs_slopes_bound(zs_slope_cache *cache, const zs_program *program, zs_worker *worker,
                           const zs_boxes *boxes, zs_slopes *slopes, zs_error *error)
 {
-    const zs_function *function = zs_program_function(zs_is_short(program) ? program : cache->wider);
+    const zs_function *function = zs_program_function(program);
     slopes->steady = 0;
     if (!can_bound(function))
         return ZS_OK;

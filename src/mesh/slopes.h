@@ -11,15 +11,9 @@ typedef struct zs_slopes {
 
 #define ZS_SLOPE_CACHE_SIZE 256
 
-// Such a program is one shape or two. It costs little to transform, and comes up again and again.
-static inline bool zs_is_short(const zs_program *program)
-{
-    return zs_program_function(program)->count < 64;
-}
-
 // One thread's programs for the bounds. Starts empty when zeroed.
 typedef struct zs_slope_cache {
-    const zs_program *wider; // serves in place of any program that is not short
+
     struct {
         uint64_t hash;
         zs_program *bounds;

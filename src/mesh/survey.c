@@ -72,10 +72,11 @@ static zs_status survey_region(void *user, int thread, zs_worker *worker, zs_pro
 {
     survey *work = user;
     const zs_mesher *mesher = work->mesher;
-    program = zs_pruning_pays(program, mesher->solid) ? program : mesher->solid;
-    work->threads[thread].cache.wider = program;
+    bool pays = 2 * zs_program_function(program)->count < zs_program_function(mesher->solid)->count;
+    work->threads[thread].evidence.region = program = pays ? program : mesher->solid;
     zs_block block;
-    ZS_TRY(zs_block_split(program, worker, &mesher->lattice, region, ZS_KEEP_VALUE, &block, error));
+    ZS_TRY(zs_block_split(program, worker, &mesher->lattice, region, ZS_KEEP_SIGN, &block, error));
+    zs_prune_sparingly(&block.verdict);
     zs_status status = ZS_OK;
     for (uint64_t left = choose_cells(work, thread, &block); left && status == ZS_OK; left &= left - 1) {
         zs_program *pruned = NULL;
@@ -83,9 +84,8 @@ static zs_status survey_region(void *user, int thread, zs_worker *worker, zs_pro
         if (status == ZS_OK)
             status = zs_verdict_prune(&block.verdict, worker, left & -left, &pruned, error);
         if (status == ZS_OK)
-            status = survey_chunk(work, thread, worker,
-                                  zs_is_short(pruned) || zs_pruning_pays(pruned, program) ? pruned : program,
-                                  zs_block_child(&block, __builtin_ctzll(left)), error);
+            status = survey_chunk(work, thread, worker, pruned, zs_block_child(&block, __builtin_ctzll(left)),
+                                  error);
         zs_program_release(pruned);
     }
     zs_verdict_release(&block.verdict, worker);
@@ -161,18 +161,19 @@ static void join(survey *work, zs_sensor *sensor, zs_cells *regions, zs_ivec3s *
 zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, zs_error *error)
 {
     int threads = zs_pool_size(zs_context_pool(mesher->context));
-    *tree = (zs_octree){.size = 2 * ZS_CHUNK, .stores = calloc((size_t)threads, sizeof *tree->stores)};
+    int32_t size = 2 * ZS_CHUNK;
     for (int axis = 0; axis < 3; axis++)
-        while (tree->size < mesher->lattice.size[axis])
-            tree->size *= 2;
-    survey work = {mesher, tree, tree->stores ? calloc((size_t)threads, sizeof(surveyor)) : NULL, 0};
+        while (size < mesher->lattice.size[axis])
+            size *= 2;
+    survey work = {mesher, tree,
+                   zs_octree_create(tree, size, threads) ? calloc((size_t)threads, sizeof(surveyor)) : NULL,
+                   0};
     if (!work.threads)
         return zs_fail_memory(error);
-    tree->store_count = threads;
 
     zs_walk walk = {.program = mesher->solid,
                     .lattice = mesher->lattice,
-                    .keep = ZS_KEEP_VALUE,
+                    .keep = ZS_KEEP_SIGN,
                     .leaf_size = 4 * ZS_CHUNK,
                     .stage = "finding the surface",
                     .user = &work,

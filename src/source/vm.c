@@ -67,11 +67,18 @@ static zs_ref euclidean_remainder(zs_graph *graph, zs_ref a, zs_ref b)
 
 static zs_ref logical_and(zs_graph *graph, zs_ref a, zs_ref b)
 {
-    return SELECT(EQ(a, NUMBER(0)), a, b);
+    return SELECT(EQ(a, NUMBER(0)), NUMBER(0), b);
 }
 
 static zs_ref logical_or(zs_graph *graph, zs_ref a, zs_ref b)
 {
+    // (c and x) or (not c and y) is how this format selects. Bounds on the two halves would take in their
+    // zeros.
+    const zs_node first = graph->nodes[a], second = graph->nodes[b];
+    for (int k = 1;
+         k < 3 && first.op == ZS_OP_SELECT && second.op == ZS_OP_SELECT && first.arg[0] == second.arg[0]; k++)
+        if (first.arg[k] == NUMBER(0) && second.arg[3 - k] == NUMBER(0))
+            return SELECT(first.arg[0], (k == 1 ? second : first).arg[1], (k == 1 ? first : second).arg[2]);
     return SELECT(EQ(a, NUMBER(0)), b, a);
 }
 

@@ -1,0 +1,161 @@
+#include "mesh/spots.h"
+
+enum {
+    NEWTON_STEPS = 4,
+    MAX_ROWS = 24,
+    BLIND_SAMPLES = 32, // around a spot whose gradient says nothing
+};
+
+size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spots)
+{
+    // Rows run parallel to the shortest edge.
+    zs_vec3 corners[3], normal = zs_triangle_normal(triangle);
+    double lengths[3];
+    int tip = 0;
+    for (int k = 0; k < 3; k++)
+        corners[k] = zs_ivec3_real(triangle->corner[k]);
+    for (int k = 0; k < 3; k++) {
+        lengths[k] = zs_vec3_length(zs_vec3_sub(corners[(k + 1) % 3], corners[(k + 2) % 3]));
+        tip = lengths[k] < lengths[tip] ? k : tip;
+    }
+    zs_vec3 side = zs_vec3_sub(corners[(tip + 1) % 3], corners[tip]);
+    zs_vec3 base = zs_vec3_sub(corners[(tip + 2) % 3], corners[(tip + 1) % 3]);
+    double length = zs_vec3_length(side);
+    spacing = ZS_MAX(spacing, sqrt(length * lengths[tip] / ZS_FACE_SPOTS));
+    int rows = (int)ZS_MIN(length / spacing + 1, MAX_ROWS);
+    size_t count = 0;
+    normal = zs_vec3_normalize(normal);
+    for (int row = 0; row < rows; row++) {
+        double down = (row + 2 / 3.0) / rows;
+        int columns = (int)(down * lengths[tip] / spacing) + 1;
+        for (int column = 0; column < columns && count < ZS_FACE_SPOTS; column++)
+            spots[count++] = zs_spot_make(
+                zs_vec3_move(zs_vec3_move(corners[tip], side, down), base, down * (column + 0.5) / columns),
+                normal, false);
+    }
+    return count;
+}
+
+bool zs_sensor_feel(zs_sensor *sensor, const zs_spot *spot, double distance, size_t count)
+{
+    zs_vec3 center = zs_vec3_load(spot->at);
+    zs_samples samples;
+    samples.count = 0;
+    // A face of a thin part is close to its own side of it.
+    for (double height = distance / 2; samples.count < 8; height /= samples.count % 2 ? -1 : 4)
+        zs_samples_add(&samples, zs_vec3_move(center, zs_vec3_load(spot->normal), height));
+    for (uint64_t seed = 0; samples.count < count;) {
+        zs_vec3 offset;
+        for (int axis = 0; axis < 3; axis++)
+            offset.at[axis] = zs_random_between(&seed, -1, 1);
+        double reach = samples.count % 4 ? distance : distance / 2;
+        zs_samples_add(&samples, zs_vec3_move(center, zs_vec3_normalize(offset), reach));
+    }
+    zs_sensor_values(sensor, &samples);
+    size_t inside = 0;
+    for (size_t i = 0; i < count; i++)
+        inside += samples.value[i] < 0;
+    return inside > 0 && inside < count;
+}
+
+// Spots that the two points along their normal have not settled.
+typedef struct doubts {
+    zs_spot *spots;
+    bool inside[ZS_MAX_SPOTS]; // the lower point
+    size_t count;
+} doubts;
+
+static void test_normals(zs_sensor *sensor, doubts *open, double distance, float *height)
+{
+    zs_spot *spots = open->spots;
+    size_t count = open->count;
+    zs_samples samples;
+    samples.count = 2 * count;
+    for (size_t i = 0; i < count; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            float offset = spots[i].normal[axis] * (float)distance;
+            samples.at[axis][2 * i] = spots[i].at[axis] - offset;
+            samples.at[axis][2 * i + 1] = spots[i].at[axis] + offset;
+        }
+    if (height)
+        zs_samples_add(&samples, zs_vec3_load(spots[count - 1].at));
+    zs_sensor_values(sensor, &samples);
+    if (height) {
+        const float *last = samples.value + 2 * count - 2;
+        float rise = last[1] - last[0];
+        bool straight = last[0] < 0 && last[1] >= 0 && fabsf(last[0] + last[1] - 2 * last[2]) < rise / 4;
+        *height = straight ? 2 * (float)distance * last[2] / rise : 0;
+    }
+    open->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool below = samples.value[2 * i] < 0, above = samples.value[2 * i + 1] < 0;
+        open->inside[open->count] = below;
+        if (below == above || (above && spots[i].in_face))
+            spots[open->count++] = spots[i];
+    }
+}
+
+// Follows the gradient from each spot, which finds the surface beside a sharp edge or in a thin part. Returns
+// how many are far, and moves them to the front; with `any` it stops at the first.
+static size_t follow_gradients(zs_sensor *sensor, doubts *open, double distance, bool any)
+{
+    zs_spot walking[ZS_MAX_SPOTS];
+    zs_samples samples;
+    samples.count = 0;
+    for (size_t i = 0; i < open->count; i++) {
+        walking[i] = open->spots[i];
+        zs_samples_add(&samples, zs_vec3_load(walking[i].at));
+    }
+    size_t far = 0;
+    for (int step = 0; samples.count; step++) {
+        zs_sensor_gradients(sensor, &samples);
+        size_t count = samples.count;
+        samples.count = 0;
+        for (size_t i = 0; i < count; i++) {
+            const zs_spot *spot = &walking[i];
+            zs_vec3 slope = zs_samples_slope(&samples, i);
+            double value = samples.value[i], steepness = zs_vec3_length(slope);
+            bool flipped = step == 0 && spot->in_face &&
+                           zs_vec3_dot(slope, zs_vec3_load(spot->normal)) < -0.5 * steepness;
+            bool arrived = open->inside[i] != (value < 0) || value == 0 ||
+                           (isfinite(steepness) && fabs(value) <= (distance / 64 + 1) * steepness);
+            if (arrived && !flipped)
+                continue;
+            // A little beyond the zero, so that the sign changes.
+            zs_vec3 next =
+                zs_vec3_move(zs_samples_point(&samples, i), slope, -1.01 * value / (steepness * steepness));
+            double reach = zs_vec3_length(zs_vec3_sub(next, zs_vec3_load(spot->at)));
+            if (!flipped && step < NEWTON_STEPS && reach <= distance) {
+                open->inside[samples.count] = open->inside[i];
+                walking[samples.count] = *spot;
+                zs_samples_add(&samples, next);
+                continue;
+            }
+            bool blind = !flipped && (step == NEWTON_STEPS || !(reach < 16 * distance));
+            if (blind && zs_sensor_feel(sensor, spot, distance, BLIND_SAMPLES))
+                continue;
+            open->spots[far++] = *spot;
+            if (any)
+                return far;
+        }
+    }
+    return far;
+}
+
+size_t zs_sensor_keep_far(zs_sensor *sensor, zs_spot *spots, size_t count, double distance)
+{
+    doubts open;
+    open.spots = spots;
+    open.count = count;
+    test_normals(sensor, &open, distance, NULL);
+    return follow_gradients(sensor, &open, distance, false);
+}
+
+bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height)
+{
+    doubts open;
+    open.spots = spots;
+    open.count = count;
+    test_normals(sensor, &open, distance, height);
+    return !open.count || !follow_gradients(sensor, &open, distance, true);
+}

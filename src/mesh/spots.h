@@ -1,0 +1,41 @@
+// Whether points of a mesh lie near the surface. "Near" is only said where a sign or a zero shows it.
+#ifndef ZS_MESH_SPOTS_H
+#define ZS_MESH_SPOTS_H
+
+#include "mesh/sensor.h"
+
+typedef struct zs_spot {
+    float at[3], normal[3];
+    bool in_face; // so the surface there faces the same way
+    bool on_edge;
+    uint32_t corner; // of its face or edge, for those who ask
+} zs_spot;
+
+#define ZS_MAX_SPOTS (ZS_SENSOR_SIZE / 2 - 1)
+
+static inline zs_spot zs_spot_make(zs_vec3 at, zs_vec3 normal, bool in_face)
+{
+    zs_spot spot = {.in_face = in_face};
+    zs_vec3_store(at, spot.at);
+    zs_vec3_store(normal, spot.normal);
+    return spot;
+}
+
+// Spots within a triangle, about `spacing` apart if ZS_FACE_SPOTS are enough for that. Returns how many.
+#define ZS_FACE_SPOTS 96
+size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spots);
+
+// These take at most ZS_MAX_SPOTS, and change them.
+
+// Keeps the spots for which neither the normal nor the gradient leads to surface within `distance`, and
+// returns how many.
+size_t zs_sensor_keep_far(zs_sensor *sensor, zs_spot *spots, size_t count, double distance);
+
+// Whether there is surface within `distance` of every spot. `height` takes how far the last lies above it, or
+// 0 where the values do not show that.
+bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height);
+
+// The last resort, which needs signs alone: whether so many samples around the spot find surface.
+bool zs_sensor_feel(zs_sensor *sensor, const zs_spot *spot, double distance, size_t samples);
+
+#endif

@@ -1,0 +1,99 @@
+// Simplification samples each face, and now and then misses a place that is a little too far from the
+// surface. The finished mesh gets a vertex there.
+#include "base/error.h"
+#include "mesh/inspect.h"
+
+enum { REACH = 4, PROBES = 128 }; // the surface is sought within so many tolerances, with so many samples
+
+typedef struct pinning {
+    const zs_inspection *mesh;
+    zs_piece *piece;
+    bool *changed; // for each of the inspection's faces
+} pinning;
+
+// The nearest point along the spot's normal at which the solid ends.
+static bool find_foot(zs_sensor *sensor, const zs_spot *spot, zs_ivec3 *foot)
+{
+    double pitch = 2 * REACH * sensor->mesher->tolerance / PROBES, least = INFINITY;
+    zs_vec3 center = zs_vec3_load(spot->at), normal = zs_vec3_load(spot->normal);
+    zs_samples samples;
+    samples.count = 0;
+    for (int i = 0; i < PROBES; i++)
+        zs_samples_add(&samples, zs_vec3_move(center, normal, (i - PROBES / 2.0) * pitch));
+    zs_sensor_values(sensor, &samples);
+    for (int i = 1; i < PROBES; i++) {
+        double height = (i - (PROBES + 1) / 2.0) * pitch;
+        if (samples.value[i - 1] < 0 && samples.value[i] >= 0 && fabs(height) < fabs(least))
+            least = height;
+    }
+    if (isfinite(least))
+        *foot = zs_ivec3_round(zs_vec3_move(center, normal, least));
+    return isfinite(least);
+}
+
+// Whether one of a fan's triangles has no area, or meets a face that stays.
+static bool is_unsound(const pinning *work, const zs_triangle *fan, int count, const uint32_t old[2],
+                       int32_t margin)
+{
+    const zs_piece *piece = work->piece;
+    for (int i = 0; i < count; i++) {
+        if (zs_vec3_length(zs_triangle_normal(&fan[i])) == 0)
+            return true;
+        for (int k = 0; k < i; k++)
+            if (zs_triangles_clash(&fan[k], &fan[i]))
+                return true;
+        zs_bvh_search search;
+        zs_bvh_begin(&work->mesh->bvh, zs_span_widen(zs_triangle_span(&fan[i]), margin), &search);
+        for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
+            zs_triangle other = zs_triangle_of(piece->points.items, piece->faces.items[item->face]);
+            if (work->changed[item->face] ||
+                (item->face != old[0] && item->face != old[1] && zs_triangles_clash(&fan[i], &other)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void pin(const pinning *work, zs_sensor *sensor, const zs_spot *spot)
+{
+    zs_piece *piece = work->piece;
+    uint32_t corner = spot->corner, twin = spot->on_edge ? work->mesh->twins[corner] : corner;
+    uint32_t old[2] = {corner / 3, twin / 3}, vertex = (uint32_t)piece->points.count;
+    zs_ivec3 foot;
+    if (work->changed[old[0]] || work->changed[old[1]] || !find_foot(sensor, spot, &foot) ||
+        !zs_span_surrounds(&piece->span, foot) ||
+        !zs_sensor_check(sensor, zs_piece_reserve(piece, vertex + 1, piece->faces.count + 2)))
+        return;
+    uint32_t rim[4] = {zs_next_corner(corner), zs_previous_corner(corner),
+                       spot->on_edge ? zs_next_corner(twin) : corner, zs_previous_corner(twin)};
+    int count = spot->on_edge ? 4 : 3;
+    zs_triangle fan[4];
+    piece->points.items[vertex] = foot;
+    for (int i = 0; i < count; i++)
+        fan[i] = zs_triangle_of(piece->points.items,
+                                (zs_face){{vertex, zs_corner_vertex(piece->faces.items, rim[i]),
+                                           zs_corner_vertex(piece->faces.items, zs_next_corner(rim[i]))}});
+    if (is_unsound(work, fan, count, old, (int32_t)(REACH * sensor->mesher->tolerance) + 2))
+        return;
+    piece->points.count++;
+    for (int i = 0; i < count; i++)
+        piece->faces.items[i < count - 2 ? old[i] : piece->faces.count++] = fan[i].face;
+    work->changed[old[0]] = work->changed[old[1]] = true;
+}
+
+zs_status zs_pin_strays(const zs_mesher *mesher, const zs_inspection *mesh, const zs_spots *strays,
+                        zs_piece *piece, zs_error *error)
+{
+    zs_worker *worker;
+    ZS_TRY(zs_context_borrow_worker(mesher->context, &worker, error));
+    zs_sensor sensor = zs_sensor_make(mesher, worker, error);
+    pinning work = {mesh, piece, calloc(mesh->face_count, sizeof(bool))};
+    for (size_t i = 0; i < strays->count && zs_sensor_check(&sensor, work.changed); i++) {
+        sensor.status = zs_pool_poll(zs_context_pool(mesher->context), NULL, 0, error);
+        if (strays->items[i].corner != ZS_NONE)
+            pin(&work, &sensor, &strays->items[i]);
+    }
+    free(work.changed);
+    zs_context_return_worker(mesher->context, worker);
+    return zs_sensor_finish(&sensor);
+}
