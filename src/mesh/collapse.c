@@ -112,7 +112,7 @@ static bool shape_star(const zs_editor *editor, star *made, bool *flat)
 {
     zs_vec3 center = zs_ivec3_real(made->center);
     double needle = made->trims ? 1 : 4 * editor->exact;
-    double widest = 2 * editor->sensor->mesher->tolerance; // of a face that may turn over
+
     made->turns = false;
     *flat = made->changed == made->from_gone;
     made->spokes[0] = zs_vec3_sub(position(editor, made->rim[0]), center);
@@ -126,7 +126,7 @@ static bool shape_star(const zs_editor *editor, star *made, bool *flat)
         zs_vec3 normal = made->normals[i] = zs_vec3_cross(a, b), old = zs_vec3_cross(old_a, old_b);
         bool turns = !(zs_vec3_dot(normal, old) > 0);
         double height = squared_height(a, b, normal);
-        if (square(normal) == 0 || (turns && (height > widest * widest || !is_rim(editor, made, i))))
+        if (square(normal) == 0 || (turns && !is_rim(editor, made, i)))
             return false;
         made->turns |= turns;
         if (height < needle * needle && height < squared_height(old_a, old_b, old))
@@ -219,6 +219,16 @@ static bool keeps_witnesses(const zs_editor *editor, star *made)
     return true;
 }
 
+// Trimming joins points of the surface. No point of a small face is far from all three.
+static bool is_tiny(const zs_editor *editor, const star *made)
+{
+    double longest = 1.6 * editor->sensor->mesher->tolerance;
+    bool tiny = made->trims && made->changed == made->from_gone;
+    for (int i = 0; i <= made->changed && tiny; i++)
+        tiny = square(made->spokes[i]) < longest * longest;
+    return tiny;
+}
+
 // Whether the new faces lie near the surface, as the field itself says.
 static bool stays_near(const zs_editor *editor, star *made)
 {
@@ -238,7 +248,7 @@ static bool stays_near(const zs_editor *editor, star *made)
         for (int k = 1; k < parts; k++)
             spots[count++] = zs_spot_make(zs_vec3_move(center, spoke, (double)k / parts), normal, false);
     }
-    made->anchor = editor->piece->vertices.items[made->kept].anchor;
+
     if (made->changed == made->count)
         spots[count++] = zs_spot_make(center, zs_vec3_normalize(outward), false);
     float height;
@@ -359,7 +369,8 @@ static void apply(zs_editor *editor, const star *made, bool flat)
         if (!flat)
             piece->witnesses.items[face] = made->witnesses[i];
         if (i <= made->changed)
-            (made->trims ? zs_vertex_reopen : zs_vertex_retry)(&vertices[made->rim[i]]);
+            (made->trims || editor->max_valence == ZS_MAX_VALENCE ? zs_vertex_reopen
+                                                                  : zs_vertex_retry)(&vertices[made->rim[i]]);
         if (editor->suspects.count && i < made->changed) {
             zs_triangle triangle = star_triangle(editor, made, i);
             zs_span span = zs_triangle_span(&triangle);
@@ -380,9 +391,10 @@ bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target
     bool flat;
     if (!shape_star(editor, &made, &flat) || (!flat && kind == ZS_COLLAPSE_FLAT))
         return false;
+    made.anchor = editor->piece->vertices.items[made.kept].anchor;
     if (!flat) {
         finish_star(editor, &made);
-        if (!stays_near(editor, &made) || !keeps_witnesses(editor, &made) ||
+        if ((!is_tiny(editor, &made) && !stays_near(editor, &made)) || !keeps_witnesses(editor, &made) ||
             !stays_near_throughout(editor, &made))
             return false;
     }

@@ -1,8 +1,8 @@
-// Laying out the grid and the lattice, and refusing a tolerance that the machine cannot reach.
+// Laying out the grid and the lattice.
+#include "mesh/mesher.h"
 #include "base/error.h"
 #include "field/field.h"
 #include "graph/transform.h"
-#include "mesh/survey.h"
 
 #include <float.h>
 #include <unistd.h>
@@ -10,11 +10,7 @@
 enum {
     MIN_STEP = 12, // grid units
     MARGIN = 4,    // steps around the bounds
-    FORECAST_BATCHES = 64,
-    PATIENCE = 2 * 3600, // seconds
 };
-
-#define OPERATIONS_PER_SECOND 3e10 // on one thread
 
 static double reach_of(const zs_box *bounds)
 {
@@ -79,59 +75,4 @@ zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_e
     long pages = sysconf(_SC_PHYS_PAGES);
     mesher->memory = pages > 0 ? (size_t)pages / 2 * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
     return make_solid(mesher, field, extent, error);
-}
-
-// The shares of random segments that cross the surface, and of random blocks that bounds leave undecided.
-static void sample_work(zs_sensor *sensor, int32_t length, double *crossing, double *undecided)
-{
-    const zs_mesher *mesher = sensor->mesher;
-    uint64_t seed = 0;
-    for (int batch = 0; batch < FORECAST_BATCHES && sensor->status == ZS_OK; batch++) {
-        zs_samples samples;
-        zs_boxes boxes;
-        zs_verdict verdict;
-        samples.count = 0;
-        for (size_t i = 0; i < ZS_SENSOR_SIZE / 2; i++) {
-            zs_vec3 point = zs_ivec3_real(mesher->origin);
-            for (int axis = 0; axis < 3; axis++) {
-                point.at[axis] += zs_random_between(&seed, 0, mesher->lattice.size[axis]) * mesher->step;
-                boxes.min[axis][i % ZS_BATCH] = (float)point.at[axis];
-                boxes.max[axis][i % ZS_BATCH] = (float)(point.at[axis] + ZS_BLOCK * mesher->step);
-            }
-            zs_samples_add(&samples, point);
-            point.at[i % 3] += length;
-            zs_samples_add(&samples, point);
-        }
-        zs_sensor_values(sensor, &samples);
-        for (size_t i = 0; i < samples.count; i += 2)
-            *crossing += ((samples.value[i] < 0) != (samples.value[i + 1] < 0)) * 2.0 / ZS_SENSOR_SIZE /
-                         FORECAST_BATCHES;
-        if (sensor->status == ZS_OK)
-            sensor->status = zs_program_bound(sensor->program, sensor->worker, &boxes, ZS_KEEP_NOTHING,
-                                              &verdict, sensor->error);
-        if (sensor->status == ZS_OK)
-            *undecided += __builtin_popcountll(~(verdict.inside | verdict.outside)) /
-                          (double)(ZS_BATCH * FORECAST_BATCHES);
-    }
-}
-
-zs_status zs_mesher_forecast(const zs_mesher *mesher, double *coarsening, zs_error *error)
-{
-    zs_worker *worker;
-    ZS_TRY(zs_context_borrow_worker(mesher->context, &worker, error));
-    zs_sensor sensor = zs_sensor_make(mesher, worker, error);
-    const int32_t *size = mesher->lattice.size;
-    int32_t steps = ZS_MAX(ZS_MIN(size[0], ZS_MIN(size[1], size[2])) / 64, 1);
-    double crossing = 0, undecided = 0, volume = (double)size[0] * size[1] * size[2];
-    sample_work(&sensor, steps * mesher->step, &crossing, &undecided);
-    zs_context_return_worker(mesher->context, worker);
-
-    // A third of the cells that hold surface are octants, and few cells are larger than a brick.
-    double octants = crossing * volume / steps / (ZS_BRICK * ZS_BRICK);
-    // Pruning shortens a long program by much.
-    double operations = 100 + 10 * sqrt(zs_program_function(mesher->solid)->count);
-    double seconds = (undecided > 0.002 ? undecided : 0) * volume / pow(ZS_SAMPLE_PITCH, 3) * operations /
-                     OPERATIONS_PER_SECOND / zs_pool_size(zs_context_pool(mesher->context));
-    *coarsening = fmax(sqrt(octants * ZS_OCTANT_COST / (double)mesher->memory), cbrt(seconds / PATIENCE));
-    return zs_sensor_finish(&sensor);
 }

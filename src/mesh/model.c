@@ -95,10 +95,10 @@ static zs_status check_tolerance(zs_model *model, zs_error *error)
                        "the solid is too small for floats so far from the origin; move it closer");
     ZS_TRY(zs_mesher_lay_out(&model->mesher, model->field, &model->report.extent, tolerance,
                              model->report.scale, error));
-    if (tolerance < zs_box_diagonal(bounds) / (2 * DIAGONAL_IN_TOLERANCES))
+    if (tolerance < zs_box_diagonal(bounds) / (DIAGONAL_IN_TOLERANCES / 2.0))
         ZS_TRY(zs_mesher_forecast(&model->mesher, &coarsening, error));
     if (coarsening > 1)
-        return refuse_tolerance(model, "this machine", coarsening * tolerance, error);
+        return refuse_tolerance(model, "this machine", 2 * coarsening * tolerance, error);
     return model->tolerance < finest ? refuse_tolerance(model, "the floats of a mesh", finest, error) : ZS_OK;
 }
 

@@ -61,9 +61,10 @@ static void price(const zs_editor *editor, uint32_t vertex, uint32_t end, double
     made->target = piece->points.items[end];
     made->cost = 0;
     made->kind = ZS_COLLAPSE_ANY;
-    if (piece->vertices.items[vertex].torn)
+    bool torn = piece->vertices.items[vertex].torn;
+    if (torn && limit < LAST_LIMIT)
         return;
-    if (zs_quadric_error(own, to) <= own_error + allowance * zs_quadric_planes(own)) {
+    if (!torn && zs_quadric_error(own, to) <= own_error + allowance * zs_quadric_planes(own)) {
         // Sliding away from an edge that is not yet sharp would only blunt it more.
         if (!is_sharp(other))
             made->kind = ZS_COLLAPSE_FLAT;
@@ -85,7 +86,7 @@ static void price(const zs_editor *editor, uint32_t vertex, uint32_t end, double
         best = middle;
     made->target = zs_ivec3_round(best);
     made->cost = sqrtf((float)(ZS_MAX(zs_quadric_error(&sum, best), least) * weight));
-    if (made->cost <= limit && flattens(editor, vertex, end, best))
+    if (!torn && made->cost <= limit && flattens(editor, vertex, end, best))
         made->cost = INFINITY;
 }
 
@@ -139,7 +140,7 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
         uint32_t end = fan.ends[choice.edge];
         price(editor, vertex, end, own_error, limit, &choice);
         bool stays = choice.cost == 0;
-        cheapest = ZS_MIN(cheapest, choice.cost);
+        cheapest = own->torn ? 0 : ZS_MIN(cheapest, choice.cost);
         if (choice.cost > limit || (choice.kind == ZS_COLLAPSE_FLAT && limit < cost_limits[2]))
             untried = ZS_MIN(untried, stays ? cost_limits[2] : choice.cost);
         if (choice.cost > limit ||
@@ -151,7 +152,7 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
     if (!postponed) {
         own->tried = limit;
         own->cheapest = cheapest;
-        own->untried = untried;
+        own->untried = own->torn ? LAST_LIMIT : untried;
     }
     return postponed;
 }
