@@ -136,8 +136,21 @@ uint32_t zs_bvh_find_clash(const zs_bvh *bvh, const zs_ivec3 *points, const zs_f
     return ZS_NONE;
 }
 
+bool zs_bvh_meets(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces,
+                  const zs_triangle *triangle, const uint32_t replaced[2])
+{
+    zs_bvh_search search;
+    zs_bvh_begin(bvh, zs_triangle_span(triangle), &search);
+    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
+        zs_triangle other = zs_triangle_of(points, faces[item->face]);
+        if (item->face != replaced[0] && item->face != replaced[1] && zs_triangles_clash(triangle, &other))
+            return true;
+    }
+    return false;
+}
+
 double zs_bvh_distance(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, zs_vec3 point,
-                       double limit, zs_vec3 *nearest)
+                       double limit, uint32_t *nearest)
 {
     zs_span spot = {zs_ivec3_round(point), zs_ivec3_round(point)};
     zs_bvh_search search;
@@ -148,7 +161,7 @@ double zs_bvh_distance(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face 
         double distance = zs_vec3_length(zs_vec3_sub(point, foot));
         if (distance < limit) {
             limit = distance;
-            *nearest = foot;
+            *nearest = item->face;
             search.span = zs_span_widen(spot, (int32_t)limit + 2);
         }
     }

@@ -56,8 +56,12 @@ const zs_bvh_item *zs_bvh_next(zs_bvh_search *search);
 uint32_t zs_bvh_find_clash(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, uint32_t face,
                            const bool *tested);
 
+// Whether a triangle clashes with any face but two that it is to replace.
+bool zs_bvh_meets(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces,
+                  const zs_triangle *triangle, const uint32_t replaced[2]);
+
 // The distance to the nearest face, or `limit` if that is less. `nearest` is set only if one is nearer.
 double zs_bvh_distance(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, zs_vec3 point,
-                       double limit, zs_vec3 *nearest);
+                       double limit, uint32_t *nearest);
 
 #endif

@@ -355,6 +355,7 @@ static void apply(zs_editor *editor, const star *made, bool flat)
             piece->witnesses.items[made->corners[k ? made->from_gone - 1 : 0] / 3] = witness;
         remove_face(editor, made->dying[k]);
     }
+    editor->edited = true;
     piece->points.items[made->kept] = made->center;
     if (!made->trims)
         zs_vertex_absorb(kept, &vertices[made->gone]);

@@ -1,4 +1,4 @@
-// One edge collapse, and the tests that it must pass.
+// One edge collapse or flip, and the tests that it must pass.
 #ifndef ZS_MESH_COLLAPSE_H
 #define ZS_MESH_COLLAPSE_H
 
@@ -15,6 +15,7 @@ typedef struct zs_editor {
     uint32_t *marks, mark;     // scratch, for each vertex
     bool *changed;             // for each face
     size_t face_count;         // that are left
+    bool edited;
     int max_valence;
     double exact; // a distance too small to matter
 
@@ -40,5 +41,8 @@ typedef enum zs_collapse_kind {
 // Merges the fan's vertex into the end of one of its edges, which moves to `target`. False if that would make
 // the mesh unsound or take it beyond the tolerance.
 bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target, zs_collapse_kind kind);
+
+// Turns the edge of a corner within a flat region, if that makes its two faces less thin.
+bool zs_flip(zs_editor *editor, uint32_t corner);
 
 #endif

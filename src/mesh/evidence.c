@@ -1,5 +1,6 @@
 #include "mesh/evidence.h"
 
+#include "mesh/affine.h"
 #include "mesh/cavity.h"
 
 #include <float.h>
@@ -10,7 +11,7 @@
 
 enum {
     SMALLEST_SMOOTH = ZS_BRICK / 2, // a sheet that needs smaller cells is cheaper to sample
-    CROWDED = 40,                   // so many blocks cost as much to sample as to bound by their slopes
+    CROWDED = 44, // one sheet meets fewer of 64 parts, so tighter bounds should repay their cost
 };
 
 static int place(int index, int axis)
@@ -53,30 +54,84 @@ static bool is_gentle(double spread, int32_t size)
 typedef struct division {
     zs_cell cell;
     uint64_t open, inside;
-    uint64_t lining; // open only because the wall of the cavity may pass
-    uint64_t mixed;  // another surface may pass too
+    uint64_t flat;   // open, but known to hold no more than one gentle sheet
+    uint64_t carved; // the wall of the cavity may pass
 } division;
 
+// Bounds for a long program take long to make, so the chunks of a region share them.
+static zs_program *program_to_bound(const zs_sensor *sensor, const zs_evidence *evidence)
+{
+    return zs_program_function(sensor->program)->count < ZS_SHORT_PROGRAM ? sensor->program
+                                                                          : evidence->region;
+}
+
+// Returns half the side of a part.
+static float find_middles(const zs_mesher *mesher, zs_cell cell, float middles[3][ZS_BATCH])
+{
+    zs_ivec3 origin = zs_mesher_point(mesher, cell.origin);
+    int32_t half = cell.size / 8 * mesher->step;
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < ZS_BATCH; i++)
+            middles[axis][i] = (float)(origin.at[axis] + (2 * place(i, axis) + 1) * half);
+    return (float)half;
+}
+
+static void decide_affinely(zs_sensor *sensor, zs_evidence *evidence, division *parts)
+{
+    zs_program *bounds = NULL;
+    if (sensor->status == ZS_OK && __builtin_popcountll(parts->open) >= CROWDED)
+        sensor->status = zs_derive(&evidence->affine_programs, zs_function_affine,
+                                   program_to_bound(sensor, evidence), &bounds, sensor->error);
+    if (!bounds)
+        return;
+    float in[ZS_AFFINE_INPUTS][ZS_BATCH], out[ZS_AFFINE_OUTPUTS][ZS_BATCH];
+    float half = find_middles(sensor->mesher, parts->cell, in),
+          rounding = (float)sensor->mesher->step / 16 + 4;
+    for (int i = 0; i < ZS_BATCH; i++) {
+        in[3][i] = half;
+        in[4][i] = rounding;
+    }
+    sensor->status =
+        zs_program_run(bounds, sensor->worker, (const float *[]){in[0], in[1], in[2], in[3], in[4]},
+                       (float *[]){out[0], out[1], out[2]}, ZS_BATCH, sensor->error);
+    FOR_EACH_BIT (i, sensor->status == ZS_OK ? parts->open : 0) {
+        uint64_t bit = 1ull << i;
+        parts->inside |= out[ZS_AFFINE_HIGH][i] < 0 ? bit : 0;
+        if (out[ZS_AFFINE_HIGH][i] < 0 || out[ZS_AFFINE_LOW][i] > 0)
+            parts->open &= ~bit;
+        else if (2 * half * out[ZS_AFFINE_THICKNESS][i] <= sensor->mesher->tolerance)
+            parts->flat |= bit;
+    }
+}
+
+uint64_t zs_evidence_narrow(zs_sensor *sensor, zs_evidence *evidence, zs_cell region, uint64_t undecided)
+{
+    division chunks = {.cell = region, .open = undecided};
+    decide_affinely(sensor, evidence, &chunks);
+    return chunks.open;
+}
+
+void zs_evidence_free(zs_evidence *evidence)
+{
+    zs_derived_cache_free(&evidence->slope_programs);
+    zs_derived_cache_free(&evidence->affine_programs);
+}
+
 // Decides more parts by the mean value theorem, which is tight where plain intervals are not.
-static void decide_by_slopes(zs_sensor *sensor, zs_program *region, zs_slope_cache *cache, division *parts,
-                             zs_slopes *slopes)
+static void decide_by_slopes(zs_sensor *sensor, zs_evidence *evidence, division *parts)
 {
     const zs_mesher *mesher = sensor->mesher;
-    // Bounds for a long program take long to make, so the chunks of a region share them.
-    zs_program *program =
-        zs_program_function(sensor->program)->count < ZS_SHORT_PROGRAM ? sensor->program : region;
-    zs_ivec3 origin = zs_mesher_point(mesher, parts->cell.origin);
-    int32_t half = parts->cell.size / 8 * mesher->step;
+    zs_program *program = program_to_bound(sensor, evidence);
+    zs_slopes *slopes = &evidence->slopes;
     zs_boxes boxes;
-    float middles[3][ZS_BATCH], values[ZS_BATCH];
+    float middles[3][ZS_BATCH], values[ZS_BATCH], half = find_middles(mesher, parts->cell, middles);
     for (int axis = 0; axis < 3; axis++)
         for (int i = 0; i < ZS_BATCH; i++) {
-            int32_t middle = origin.at[axis] + (2 * place(i, axis) + 1) * half;
-            boxes.min[axis][i] = (float)(middle - half);
-            boxes.max[axis][i] = (float)(middle + half);
-            middles[axis][i] = (float)middle;
+            boxes.min[axis][i] = middles[axis][i] - half;
+            boxes.max[axis][i] = middles[axis][i] + half;
         }
-    sensor->status = zs_slopes_bound(cache, program, sensor->worker, &boxes, slopes, sensor->error);
+    sensor->status =
+        zs_slopes_bound(&evidence->slope_programs, program, sensor->worker, &boxes, slopes, sensor->error);
     if (sensor->status == ZS_OK && slopes->steady & parts->open)
         sensor->status =
             zs_program_run(program, sensor->worker, (const float *[]){middles[0], middles[1], middles[2]},
@@ -84,7 +139,7 @@ static void decide_by_slopes(zs_sensor *sensor, zs_program *region, zs_slope_cac
     if (sensor->status != ZS_OK)
         return;
     // Half a step more covers the rounding of the values.
-    float reach = (float)half + (float)mesher->step / 2;
+    float reach = half + (float)mesher->step / 2;
     FOR_EACH_BIT (i, slopes->steady & parts->open) {
         float steepest = 0;
         for (int axis = 0; axis < 3; axis++)
@@ -106,8 +161,9 @@ static void carve(const zs_mesher *mesher, division *parts)
             zs_cavity_within(mesher->cavity, zs_mesher_span(mesher, part_of(parts->cell, i)));
         if (part == ZS_CAVITY_NONE)
             continue;
-        if (part != ZS_CAVITY_ALL)
-            *(parts->open & bit || part == ZS_CAVITY_DRAIN ? &parts->mixed : &parts->lining) |= bit;
+        parts->carved |= bit;
+        parts->flat =
+            part == ZS_CAVITY_LINING && !(parts->open & bit) ? parts->flat | bit : parts->flat & ~bit;
         parts->open = part == ZS_CAVITY_ALL ? parts->open & ~bit : parts->open | bit;
         parts->inside &= ~bit;
     }
@@ -192,8 +248,8 @@ ZS_VECTORIZED static void sample_blocks(zs_sensor *sensor, const division *block
     }
 }
 
-static void sample_brick(zs_sensor *sensor, zs_slope_cache *cache, zs_evidence *evidence, int brick,
-                         zs_program *pruned, zs_samples *close)
+static void sample_brick(zs_sensor *sensor, zs_evidence *evidence, int brick, zs_program *pruned,
+                         zs_samples *close)
 {
     zs_sensor inner = *sensor;
     inner.program = pruned;
@@ -204,11 +260,7 @@ static void sample_brick(zs_sensor *sensor, zs_slope_cache *cache, zs_evidence *
     if (sensor->status != ZS_OK)
         return;
     division blocks = {cell, block.undecided, block.verdict.inside & block.present, 0, 0};
-    if (__builtin_popcountll(blocks.open) >= CROWDED && evidence->slopes.steady >> brick & 1 &&
-        evidence->spreads[brick] < 4) {
-        zs_slopes slopes;
-        decide_by_slopes(sensor, evidence->region, cache, &blocks, &slopes);
-    }
+    decide_affinely(sensor, evidence, &blocks);
     carve(sensor->mesher, &blocks);
     evidence->open[brick] = blocks.open;
     sample_blocks(&inner, &blocks, evidence->signs[brick], close);
@@ -216,8 +268,7 @@ static void sample_brick(zs_sensor *sensor, zs_slope_cache *cache, zs_evidence *
         sensor->status = inner.status;
 }
 
-void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache, zs_evidence *evidence,
-                        zs_seeds *seeds)
+void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_evidence *evidence, zs_seeds *seeds)
 {
     evidence->chunk = chunk;
     evidence->smooth = evidence->sampled = evidence->slopes.steady = 0;
@@ -229,16 +280,20 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache,
         return;
     block.verdict.least_gain = 2;
     division bricks = {chunk, block.undecided, block.verdict.inside & block.present, 0, 0};
-    if (bricks.open)
-        decide_by_slopes(sensor, evidence->region, cache, &bricks, &evidence->slopes);
+    decide_affinely(sensor, evidence, &bricks);
+    // Bounds on slopes rest on intervals, and are of no use where those decide nothing.
+    if (bricks.open && block.undecided != UINT64_MAX && sensor->status == ZS_OK)
+        decide_by_slopes(sensor, evidence, &bricks);
     carve(sensor->mesher, &bricks);
     evidence->inside = bricks.inside;
-    evidence->smooth = evidence->lining = bricks.lining;
-    FOR_EACH_BIT (brick, bricks.open & evidence->slopes.steady) {
+
+    FOR_EACH_BIT (brick, bricks.open & evidence->slopes.steady & ~bricks.carved) {
         evidence->spreads[brick] = (float)spread_of(&evidence->slopes, 1ull << brick);
         if (is_gentle(evidence->spreads[brick], SMALLEST_SMOOTH))
-            evidence->smooth |= 1ull << brick & ~bricks.mixed;
+            evidence->smooth |= 1ull << brick;
     }
+    evidence->unsloped = bricks.flat & bricks.open & ~evidence->smooth;
+    evidence->smooth |= evidence->unsloped;
     evidence->sampled = bricks.open & ~evidence->smooth;
 
     zs_samples close;
@@ -250,7 +305,7 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache,
                 zs_verdict_prune(&block.verdict, sensor->worker, 1ull << brick, &pruned, sensor->error);
         if (sensor->status != ZS_OK)
             continue;
-        sample_brick(sensor, cache, evidence, brick, pruned, &close);
+        sample_brick(sensor, evidence, brick, pruned, &close);
         if (prune)
             zs_program_release(pruned);
         if (close.count + ZS_BATCH > ZS_SENSOR_SIZE / 3)
@@ -275,7 +330,7 @@ static uint64_t parts_under(zs_cell cell, int32_t part)
 zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell)
 {
     uint64_t bricks = parts_under(cell, ZS_BRICK), smooth = bricks & evidence->smooth;
-    if (bricks & evidence->lining)
+    if (bricks & evidence->unsloped)
         return cell.size > ZS_BRICK ? ZS_NEED_SPLIT : ZS_NEED_TEST;
     if (smooth) {
         if (bricks & evidence->sampled)

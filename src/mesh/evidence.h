@@ -1,6 +1,6 @@
 // What is known of one chunk before it is split. Each of its 64 bricks is in one of three states:
 // - bounds decide its sign;
-// - bounds on the gradient show one gently curved sheet, which a few samples describe;
+// - bounds on the gradient, or affine ones, show one gently curved sheet, which a few samples describe;
 // - neither, and it is sampled at the tolerance wherever bounds leave a block undecided.
 #ifndef ZS_MESH_EVIDENCE_H
 #define ZS_MESH_EVIDENCE_H
@@ -11,9 +11,10 @@
 // Bricks in a chunk, blocks in a brick and samples in a block are numbered x + 4y + 16z.
 typedef struct zs_evidence {
     zs_program *region; // serves in the chunk and around it; the caller sets it
+    zs_derived_cache slope_programs, affine_programs;
     zs_cell chunk;
     uint64_t smooth, sampled, inside; // bricks
-    uint64_t lining;                  // the smooth ones whose sheet is the wall of the cavity
+    uint64_t unsloped;                // the smooth ones that are known from no bounds on slopes
     zs_slopes slopes;
     float spreads[ZS_BATCH];            // of the slopes in each steady brick
     uint64_t open[ZS_BATCH];            // for each sampled brick, the blocks that bounds left undecided
@@ -29,8 +30,12 @@ typedef struct zs_seed {
 
 typedef ZS_ARRAY(zs_seed) zs_seeds;
 
-void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_slope_cache *cache, zs_evidence *evidence,
-                        zs_seeds *seeds);
+void zs_evidence_free(zs_evidence *evidence);
+
+// Of the parts of a region that intervals have left undecided, those that affine bounds do not decide either.
+uint64_t zs_evidence_narrow(zs_sensor *sensor, zs_evidence *evidence, zs_cell region, uint64_t undecided);
+
+void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_evidence *evidence, zs_seeds *seeds);
 
 // What the evidence asks of a cell in the chunk.
 typedef enum zs_need { ZS_NEED_NOTHING, ZS_NEED_TEST, ZS_NEED_SPLIT } zs_need;

@@ -68,6 +68,14 @@ static inline bool zs_spans_meet(const zs_span *a, const zs_span *b)
     return !apart;
 }
 
+static inline bool zs_span_holds(const zs_span *outer, const zs_span *inner)
+{
+    bool holds = true;
+    for (int axis = 0; axis < 3; axis++)
+        holds &= (outer->min.at[axis] <= inner->min.at[axis]) & (inner->max.at[axis] <= outer->max.at[axis]);
+    return holds;
+}
+
 static inline zs_span zs_span_widen(zs_span span, int32_t margin)
 {
     for (int axis = 0; axis < 3; axis++) {

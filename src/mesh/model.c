@@ -7,7 +7,7 @@ enum {
     DIAGONAL_IN_TOLERANCES = 2000,
     COARSEST = 32, // tolerances in the diagonal: a coarser mesh would be no smaller
     SLAB = 64,     // the thickness of a flat model, in tolerances
-    SKETCH = 128,  // tolerances in the diagonal of a mesh that only shows the size
+    SKETCH = 128,  // tolerances in the diagonal of a survey that only shows the size
     MAX_REMAKES = 3,
     MAX_PINNINGS = 6,
 };
@@ -102,7 +102,8 @@ static zs_status check_tolerance(zs_model *model, zs_error *error)
     return model->tolerance < finest ? refuse_tolerance(model, "the floats of a mesh", finest, error) : ZS_OK;
 }
 
-static zs_status make_piece(zs_model *model, zs_error *error)
+// Sets `sketched` if it is given, and otherwise makes the piece.
+static zs_status make_piece(zs_model *model, zs_span *sketched, zs_error *error)
 {
     zs_extent *extent = &model->report.extent;
     zs_mesher *mesher = &model->mesher;
@@ -116,27 +117,36 @@ static zs_status make_piece(zs_model *model, zs_error *error)
     ZS_TRY(check_tolerance(model, error));
     zs_octree tree;
     model->lost.count = 0;
-    zs_status status = zs_survey(mesher, &tree, &model->lost, error);
+    zs_cells regions = {0};
+    zs_status status = zs_survey(mesher, &tree, &regions, &model->lost, error);
     if (status == ZS_OK)
+        status = sketched ? zs_sketch(mesher, &tree, sketched, error)
+                          : zs_follow_thin_parts(mesher, &tree, &regions, error);
+    free(regions.items);
+    if (status == ZS_OK && !sketched)
         status = zs_assemble(mesher, &tree, &model->piece, &model->lost, error);
     zs_octree_free(&tree);
     return status;
 }
 
-static zs_vec3 piece_size(const zs_model *model)
+static zs_vec3 span_size(const zs_model *model, zs_span span)
 {
-    zs_box box = box_of(zs_piece_extent(&model->piece), model->mesher.unit);
+    zs_box box = box_of(span, model->mesher.unit);
     return size_of(model, &box);
 }
 
+static zs_vec3 piece_size(const zs_model *model)
+{
+    return span_size(model, zs_piece_extent(&model->piece));
+}
+
 // Sampled bounds that cut the solid have missed a part of it. Returns whether they have grown.
-static bool grow_bounds(zs_model *model)
+static bool grow_bounds(zs_model *model, zs_span solid)
 {
     if (model->report.extent.kind != ZS_BOUNDS_SAMPLED)
         return false;
     zs_box *bounds = &model->report.extent.bounds;
-    zs_box box =
-        zs_box_grown(box_of(zs_piece_extent(&model->piece), model->mesher.unit), model->tolerance / 2);
+    zs_box box = zs_box_grown(box_of(solid, model->mesher.unit), model->tolerance / 2);
     float more = (float)zs_box_diagonal(bounds) / 4;
     bool grown = false;
     for (int axis = 0; axis < (zs_field_is_2d(model->field) ? 2 : 3); axis++) {
@@ -158,15 +168,23 @@ static zs_status need_faces(const zs_model *model, zs_error *error)
         zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
 }
 
-// Automatic bounds can be far from the solid's own, and a coarse mesh shows that cheaply.
+// Automatic bounds can be far from the solid's own, and a coarse survey shows that cheaply.
 static zs_status sketch(zs_model *model, zs_vec3 *size, zs_error *error)
 {
-    double diagonal = zs_vec3_length(*size);
-    model->tolerance = fmax(diagonal / SKETCH, zs_mesher_finest_tolerance(&model->report.extent.bounds));
-    model->report.scale = 1;
-    ZS_TRY(make_piece(model, error));
-    if (model->piece.faces.count && !grow_bounds(model) && zs_vec3_length(piece_size(model)) > diagonal / 4)
-        *size = piece_size(model);
+    zs_span solid;
+    for (int growths = 0;; growths++) {
+        *size = size_of(model, &model->report.extent.bounds);
+        model->tolerance =
+            fmax(zs_vec3_length(*size) / SKETCH, zs_mesher_finest_tolerance(&model->report.extent.bounds));
+        model->report.scale = 1;
+        ZS_TRY(make_piece(model, &solid, error));
+        if (solid.min.at[0] > solid.max.at[0])
+            return ZS_OK;
+        if (growths == MAX_REMAKES || !grow_bounds(model, solid))
+            break;
+    }
+    if (zs_vec3_length(span_size(model, solid)) > zs_vec3_length(*size) / 4)
+        *size = span_size(model, solid);
     return ZS_OK;
 }
 
@@ -183,11 +201,11 @@ static zs_status make_outer(zs_model *model, zs_error *error)
     for (int remakes = 0;; remakes++) {
         model->tolerance = tolerance_for(model, size);
         model->report.scale = scale_for(model, size);
-        ZS_TRY(make_piece(model, error));
+        ZS_TRY(make_piece(model, NULL, error));
         ZS_TRY(need_faces(model, error));
         size = piece_size(model);
         zs_box bounds = extent->bounds;
-        bool cut = grow_bounds(model);
+        bool cut = grow_bounds(model, zs_piece_extent(&model->piece));
         if (cut && remakes == MAX_REMAKES) {
             extent->bounds = bounds;
             extent->kind = ZS_BOUNDS_CHOSEN;
@@ -251,7 +269,7 @@ static zs_status hollow_out(zs_model *model, zs_error *error)
             options->hollow, 2 * limit * mesher->scale);
     model->report.drains = model->cavity.drains.count;
     mesher->cavity = &model->cavity;
-    return make_piece(model, error);
+    return make_piece(model, NULL, error);
 }
 
 static zs_status verify(zs_model *model, zs_error *error)
@@ -261,7 +279,7 @@ static zs_status verify(zs_model *model, zs_error *error)
     ZS_TRY(find_flaw(model, &flaw, error));
     if (flaw.what && model->options.fit > 0 && !model->mesher.cavity) {
         // Rounding has closed some very narrow gap. A mesh made on this grid needs no rounding.
-        ZS_TRY(make_piece(model, error));
+        ZS_TRY(make_piece(model, NULL, error));
         ZS_TRY(find_flaw(model, &flaw, error));
     }
     if (!flaw.what)
@@ -309,7 +327,7 @@ static zs_status measure(zs_model *model, zs_error *error)
     for (size_t i = 0; i < model->lost.count; i++) {
         const zs_inspection *mesh = &model->inspection;
         zs_ivec3 point = model->lost.items[i];
-        zs_vec3 unused;
+        uint32_t unused;
         if (zs_bvh_distance(&mesh->bvh, mesh->points, mesh->faces, zs_ivec3_real(point), mesher->tolerance,
                             &unused) == mesher->tolerance)
             zs_places_add(&thin, (zs_span){point, point}, 64 * mesher->tolerance);

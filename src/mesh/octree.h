@@ -97,7 +97,7 @@ typedef bool zs_leaf_fn(void *user, zs_cell leaf, const zs_loops *loops);
 // no loops; the others have a loop that smaller neighbours have drawn.
 bool zs_octree_find_unclear(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user);
 
-// Once no leaf is unclear, visits those in a cell of the tree that have a loop.
+// Visits the leaves in a cell of the tree that have a loop. Only an unclear one can come with none.
 bool zs_octree_trace(const zs_octree *tree, zs_cell cell, zs_leaf_fn *visit, void *user);
 
 #endif

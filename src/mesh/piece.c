@@ -147,10 +147,9 @@ typedef struct shell {
 // the tip of a knife edge do not.
 static bool is_speck(const zs_mesher *mesher, const zs_piece *piece, const shell *of)
 {
-    zs_span inner = zs_span_widen(piece->span, -1), both = inner;
-    zs_span_join(&both, &of->span);
+    zs_span inner = zs_span_widen(piece->span, -1);
     double size = zs_vec3_length(zs_span_size(&of->span)) / mesher->tolerance;
-    if (memcmp(&both, &inner, sizeof both) != 0 || size > 16)
+    if (!zs_span_holds(&inner, &of->span) || size > 16)
         return false;
     double planes = zs_quadric_planes(&of->planes);
     if (planes < 1)

@@ -5,7 +5,7 @@
 // where faces clashed, and in the end with the test everywhere.
 #include "mesh/collapse.h"
 
-enum { HOPEFUL_ATTEMPTS = 3, MAX_SUSPECTS = 24 };
+enum { HOPEFUL_ATTEMPTS = 3, MAX_SUSPECTS = 24, FLIP_ROUNDS = 6 };
 
 // A cost is a root mean square distance to tangent planes, as a share of the tolerance.
 #define LAST_LIMIT 1e30f
@@ -189,6 +189,17 @@ static bool sweep(simplifier *work, float limit)
     return again && sensor->status == ZS_OK;
 }
 
+// A sliver on a flat face can block every collapse around it. Returns whether some edge has turned.
+static bool flip_all(zs_editor *editor)
+{
+    const zs_piece *piece = editor->piece;
+    bool flipped = false;
+    for (uint32_t corner = 0; corner < 3 * piece->faces.count; corner++)
+        if (piece->faces.items[corner / 3].at[0] != ZS_NONE && corner < editor->twins[corner])
+            flipped |= zs_flip(editor, corner);
+    return flipped;
+}
+
 static void collapse_all(simplifier *work, uint32_t *scratch)
 {
     zs_editor *editor = &work->editor;
@@ -216,6 +227,9 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
         while (sweep(work, cost_limits[stage]))
             continue;
     }
+    for (int round = 0; work->closed && !work->trim && round < FLIP_ROUNDS && flip_all(editor); round++)
+        while (sweep(work, LAST_LIMIT))
+            continue;
     // Vertices beside the boundary get new chances when it is gone.
     for (size_t i = 0; i < piece->faces.count; i++) {
         const uint32_t *at = piece->faces.items[i].at;
@@ -231,7 +245,7 @@ static bool is_clean(zs_editor *editor)
 {
     const zs_piece *piece = editor->piece;
     bool clean = true;
-    if (editor->face_count == piece->faces.count || !rebuild_bvh(editor))
+    if (!editor->edited || !rebuild_bvh(editor))
         return true;
     for (size_t i = 0; i < editor->bvh.items.count && editor->suspects.count <= MAX_SUSPECTS; i++) {
         const zs_bvh_item *item = &editor->bvh.items.items[i];

@@ -5,9 +5,6 @@
 #include "base/vector.h"
 #include "graph/transform.h"
 
-// Making the bounds of a longer function costs more than the samples that they could save.
-enum { MAX_OPERATIONS = 4000 };
-
 typedef struct rewriter {
     zs_graph *graph;
     const zs_function *function;
@@ -146,9 +143,9 @@ static zs_ref is_unsteady(zs_graph *graph, zs_type type, zs_ref_range range)
 }
 
 // From a box's six bounds to the six of the gradient, and a value that is below zero where all is steady.
-static zs_status make_bounds(const zs_function *function, zs_program **bounds, zs_error *error)
+static zs_status make_bounds(const zs_function *function, zs_function **bounds, zs_error *error)
 {
-    zs_function *watched = NULL, *made = NULL;
+    zs_function *watched = NULL;
     ZS_TRY(make_watched(function, &watched, error));
     zs_graph *graph = zs_graph_create();
     zs_ref_range inputs[3], *ranges = calloc(watched->output_count, sizeof *ranges);
@@ -165,55 +162,28 @@ static zs_status make_bounds(const zs_function *function, zs_program **bounds, z
         zs_ref verdict = ZS_OP3(graph, SELECT, unsteady, zs_graph_float(graph, 1), zs_graph_float(graph, -1));
         zs_ref outputs[] = {ranges[1].low,  ranges[2].low,  ranges[3].low, ranges[1].high,
                             ranges[2].high, ranges[3].high, verdict};
-        status = zs_graph_finish(graph, outputs, ZS_COUNT(outputs), &made, error);
+        status = zs_graph_finish(graph, outputs, ZS_COUNT(outputs), bounds, error);
     }
     zs_function_destroy(watched);
     zs_graph_destroy(graph);
     free(ranges);
-    return status == ZS_OK ? zs_program_create(made, NULL, bounds, error) : status;
+    return status;
 }
 
-static bool can_bound(const zs_function *function)
-{
-    bool can = !function->has_loops && function->count <= MAX_OPERATIONS;
-    for (uint32_t i = 0; can && i < function->count; i++)
-        can = function->nodes[i].op != ZS_OP_LOAD;
-    return can;
-}
-
-static void forget(zs_slope_cache *cache, size_t slot)
-{
-    if (cache->entries[slot].bounds)
-        zs_program_release(cache->entries[slot].bounds);
-    cache->entries[slot].bounds = NULL;
-}
-
-void zs_slope_cache_free(zs_slope_cache *cache)
-{
-    for (size_t slot = 0; slot < ZS_SLOPE_CACHE_SIZE; slot++)
-        forget(cache, slot);
-}
-
-zs_status zs_slopes_bound(zs_slope_cache *cache, const zs_program *program, zs_worker *worker,
+zs_status zs_slopes_bound(zs_derived_cache *cache, const zs_program *program, zs_worker *worker,
                           const zs_boxes *boxes, zs_slopes *slopes, zs_error *error)
 {
-    const zs_function *function = zs_program_function(program);
+    zs_program *bounds;
     slopes->steady = 0;
-    if (!can_bound(function))
+    ZS_TRY(zs_derive(cache, make_bounds, program, &bounds, error));
+    if (!bounds)
         return ZS_OK;
-    uint64_t hash = zs_function_hash(function);
-    size_t slot = hash % ZS_SLOPE_CACHE_SIZE;
-    if (!cache->entries[slot].bounds || cache->entries[slot].hash != hash) {
-        forget(cache, slot);
-        cache->entries[slot].hash = hash;
-        ZS_TRY(make_bounds(function, &cache->entries[slot].bounds, error));
-    }
     float verdicts[ZS_BATCH];
     const float *inputs[] = {boxes->min[0], boxes->min[1], boxes->min[2],
                              boxes->max[0], boxes->max[1], boxes->max[2]};
     float *outputs[] = {slopes->low[0],  slopes->low[1],  slopes->low[2], slopes->high[0],
                         slopes->high[1], slopes->high[2], verdicts};
-    ZS_TRY(zs_program_run(cache->entries[slot].bounds, worker, inputs, outputs, ZS_BATCH, error));
+    ZS_TRY(zs_program_run(bounds, worker, inputs, outputs, ZS_BATCH, error));
     for (int box = 0; box < ZS_BATCH; box++)
         slopes->steady |= (uint64_t)(verdicts[box] < 0) << box;
     return ZS_OK;

@@ -44,12 +44,11 @@ static bool is_unsound(const pinning *work, const zs_triangle *fan, int count, c
                 return true;
         zs_bvh_search search;
         zs_bvh_begin(&work->mesh->bvh, zs_span_widen(zs_triangle_span(&fan[i]), margin), &search);
-        for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
-            zs_triangle other = zs_triangle_of(piece->points.items, piece->faces.items[item->face]);
-            if (work->changed[item->face] ||
-                (item->face != old[0] && item->face != old[1] && zs_triangles_clash(&fan[i], &other)))
+        for (const zs_bvh_item *item; (item = zs_bvh_next(&search));)
+            if (work->changed[item->face])
                 return true;
-        }
+        if (zs_bvh_meets(&work->mesh->bvh, piece->points.items, piece->faces.items, &fan[i], old))
+            return true;
     }
     return false;
 }

@@ -12,7 +12,7 @@ typedef struct branch {
 
 typedef struct surveyor {
     zs_evidence evidence;
-    zs_slope_cache cache;
+
     zs_seeds seeds;
     ZS_ARRAY(branch) branches;
 } surveyor;
@@ -55,7 +55,7 @@ static zs_status survey_chunk(survey *work, int thread, zs_worker *worker, zs_pr
     size_t before = store->count;
     zs_sensor sensor = zs_sensor_make(work->mesher, worker, error);
     sensor.program = program;
-    zs_evidence_gather(&sensor, chunk, &own->cache, &own->evidence, &own->seeds);
+    zs_evidence_gather(&sensor, chunk, &own->evidence, &own->seeds);
     if (sensor.status == ZS_OK && (own->evidence.smooth | own->evidence.sampled)) {
         zs_octant *top = zs_refine_chunk(&sensor, &own->evidence, store);
         zs_sensor_check(&sensor, ZS_PUSH(own->branches, (branch){chunk, top}));
@@ -78,6 +78,13 @@ static zs_status survey_region(void *user, int thread, zs_worker *worker, zs_pro
     ZS_TRY(zs_block_split(program, worker, &mesher->lattice, region, ZS_KEEP_SIGN, &block, error));
     zs_prune_sparingly(&block.verdict);
     zs_status status = ZS_OK;
+    if (!mesher->cavity) {
+        zs_sensor sensor = zs_sensor_make(mesher, worker, error);
+        sensor.program = program;
+        block.undecided =
+            zs_evidence_narrow(&sensor, &work->threads[thread].evidence, region, block.undecided);
+        status = zs_sensor_finish(&sensor);
+    }
     for (uint64_t left = choose_cells(work, thread, &block); left && status == ZS_OK; left &= left - 1) {
         zs_program *pruned = NULL;
         status = zs_pool_poll(zs_context_pool(mesher->context), NULL, 0, error);
@@ -158,7 +165,8 @@ static void join(survey *work, zs_sensor *sensor, zs_cells *regions, zs_ivec3s *
             zs_sensor_check(sensor, ZS_PUSH(*lost, seeds->items[i].at));
 }
 
-zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, zs_error *error)
+zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_ivec3s *lost,
+                    zs_error *error)
 {
     int threads = zs_pool_size(zs_context_pool(mesher->context));
     int32_t size = 2 * ZS_CHUNK;
@@ -179,25 +187,23 @@ zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, z
                     .user = &work,
                     .choose = choose_cells,
                     .leaf = survey_region};
-    zs_cells regions = {0};
+
     zs_worker *worker = NULL;
     zs_status status = zs_region_walk(mesher->context, &walk, error);
     if (status == ZS_OK)
         status = zs_context_borrow_worker(mesher->context, &worker, error);
     if (status == ZS_OK) {
         zs_sensor sensor = zs_sensor_make(mesher, worker, error);
-        join(&work, &sensor, &regions, lost);
+        join(&work, &sensor, regions, lost);
         status = zs_sensor_finish(&sensor);
         zs_context_return_worker(mesher->context, worker);
     }
     for (int thread = 0; thread < threads; thread++) {
-        zs_slope_cache_free(&work.threads[thread].cache);
+        zs_evidence_free(&work.threads[thread].evidence);
         free(work.threads[thread].seeds.items);
         free(work.threads[thread].branches.items);
     }
     free(work.threads);
-    if (status == ZS_OK)
-        status = zs_follow_thin_parts(mesher, tree, &regions, error);
-    free(regions.items);
+
     return status;
 }

@@ -9,8 +9,13 @@
 // What an octant costs in all, with its share of the mesh, in bytes.
 #define ZS_OCTANT_COST 400
 
-// The caller frees the tree, also after a failure. `lost` takes points of what was too thin to follow.
-zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_ivec3s *lost, zs_error *error);
+// The caller frees the tree, also after a failure. `regions` takes the cells that hold surface, and `lost`
+// points of what was too thin to follow.
+zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_ivec3s *lost,
+                    zs_error *error);
+
+// The box of the surface points that a survey has found. It may lack a tolerance at each tip.
+zs_status zs_sketch(const zs_mesher *mesher, const zs_octree *tree, zs_span *span, zs_error *error);
 
 // Splits a chunk until each leaf is flat and agrees with the evidence. NULL if the chunk is a leaf.
 zs_octant *zs_refine_chunk(zs_sensor *sensor, const zs_evidence *evidence, zs_octant_store *store);

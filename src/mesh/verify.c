@@ -37,14 +37,20 @@ static zs_flaw check_faces(const zs_inspection *mesh)
     return (zs_flaw){0};
 }
 
-// Going once around each vertex must pass every corner.
+// Going once around each vertex must pass every corner, and no neighbour twice.
 static zs_flaw check_fans(const zs_inspection *mesh, const uint32_t *corners, uint32_t *seen)
 {
-    memset(seen, 0, 3 * mesh->face_count * sizeof *seen);
-    for (size_t vertex = 0; vertex < mesh->point_count; vertex++)
+    uint32_t *visitors = seen + 3 * mesh->face_count;
+    memset(seen, 0, (3 * mesh->face_count + mesh->point_count) * sizeof *seen);
+    for (uint32_t vertex = 0; vertex < mesh->point_count; vertex++)
         for (uint32_t corner = corners[vertex]; corner != ZS_NONE && !seen[corner];
-             corner = mesh->twins[zs_previous_corner(corner)])
+             corner = mesh->twins[zs_previous_corner(corner)]) {
+            uint32_t *visitor = &visitors[zs_corner_vertex(mesh->faces, zs_next_corner(corner))];
+            if (*visitor == vertex + 1)
+                return flaw_at(mesh, "has an edge with more than two faces", corner);
+            *visitor = vertex + 1;
             seen[corner] = 1;
+        }
     for (uint32_t corner = 0; corner < 3 * mesh->face_count; corner++)
         if (!seen[corner])
             return flaw_at(mesh, "is pinched", corner);
@@ -67,7 +73,7 @@ static zs_status find_clash(void *user, size_t index, int thread, zs_error *erro
 zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_error *error)
 {
     size_t corner_count = 3 * mesh->face_count;
-    uint32_t *scratch = calloc(corner_count + mesh->point_count + 1, sizeof *scratch);
+    uint32_t *scratch = calloc(corner_count + 2 * mesh->point_count + 1, sizeof *scratch);
     mesh->twins = calloc(corner_count + 1, sizeof *mesh->twins);
     zs_status status =
         scratch && mesh->twins && zs_bvh_build(&mesh->bvh, mesh->points, mesh->faces, mesh->face_count)
@@ -75,7 +81,7 @@ zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_err
             : zs_fail_memory(error);
     *flaw = (zs_flaw){0};
     if (status == ZS_OK) {
-        uint32_t *corners = scratch + corner_count;
+        uint32_t *corners = scratch + corner_count + mesh->point_count;
         zs_find_twins(mesh->faces, mesh->face_count, mesh->point_count, mesh->twins, corners, scratch);
         *flaw = check_faces(mesh);
         if (!flaw->what)

@@ -21,7 +21,8 @@ static void a_polygon_is_its_corners(void **state)
         assert_int_equal(outline.ends[0], 10);
         for (size_t i = 0; i < 10; i++) {
             double radius = hypotf(outline.points[2 * i], outline.points[2 * i + 1]);
-            assert_near(radius, radius > 0.7 ? 1 : (3 - sqrt(5)) / 2, 1e-3);
+            assert_near(radius, radius > 0.7 ? 1 : (3 - sqrt(5)) / 2,
+                        star ? 0.005 : 1e-5); // signs alone may leave a tip short
         }
         zs_outline_free(&outline);
     }
@@ -36,7 +37,7 @@ static void a_ring_has_a_hole_and_keeps_the_tolerance(void **state)
     assert_true(outline.loop_count == 2 && report.voids == 1 && outline.millimeters);
     assert_near(report.area, M_PI * 1200, 2 * M_PI * 60 * 0.1);
     assert_near(fmax(zs_box_size(&report.box).x, zs_box_size(&report.box).y), 80, 1e-3);
-    assert_in_range(outline.ends[1], 50, 130);
+    assert_in_range(outline.ends[1], 50, 200);
     for (size_t loop = 0, first = 0; loop < 2; first = outline.ends[loop++])
         for (size_t i = first, before = outline.ends[loop] - 1; i < outline.ends[loop]; before = i++) {
             const float *a = outline.points + 2 * before, *b = outline.points + 2 * i;

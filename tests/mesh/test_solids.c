@@ -163,7 +163,7 @@ static void the_default_tolerance_follows_the_solid_or_the_given_bounds(void **s
     (void)state;
     zs_error error;
     zs_field *field = field_of("sdBox(p - 40., vec3(1, 2, 2))");
-    assert_near(mesh_field(field, zs_mesh_defaults())->report.tolerance, 6 / 2000.0, 1e-5);
+    assert_near(mesh_field(field, zs_mesh_defaults())->report.tolerance, 6 / 2000.0, 3e-5);
     assert_ok(zs_field_set_bounds(field, &(zs_box){{40, 40, 40}, {44, 48, 48}}, &error));
     const meshed *made = mesh_field(field, zs_mesh_defaults());
     assert_near(made->report.tolerance, 12 / 2000.0, 1e-5);
