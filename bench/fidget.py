@@ -13,9 +13,10 @@ from pathlib import Path
 
 import numpy as np
 from common import BUILD, ROOT, build, output_of, print_heading, print_row
+from meshing import against_fidget
 
 ENGINE, PEER = BUILD / "bench_engine", BUILD / "peers/release/fidget-peer"
-JOBS = ["values", "gradients", "geometry:1024", "geometry:2048", "mask:1024", "mask:4096"]
+JOBS = ["values", "gradients", "geometry:1024", "geometry:2048", "mask:1024", "mask:4096", "mesh:256"]
 POINTS = 1 << 18
 
 
@@ -35,6 +36,8 @@ def agreement(job: str, size: int, ours: np.ndarray, theirs: np.ndarray) -> floa
 
 def compare(job: str, model: Path, threads: int, options: argparse.Namespace, folder: Path) -> tuple[float, str]:
     name, _, side = job.partition(":")
+    if name == "mesh":
+        return against_fidget(PEER, model, int(side), threads, options.rounds, folder)
     sides = {ENGINE: name + options.variant, PEER: name + ("-gpu" if options.variant == "-gpu" else "")}
     best = dict.fromkeys(sides, float("inf"))
     points = [] if side else [folder / "points"]
@@ -79,7 +82,7 @@ def main() -> None:
     parser.add_argument("--built", action="store_true", help="build nothing")
     options = parser.parse_args()
     if not options.built:
-        build("bench_engine", "bench_to_vm")
+        build("zeroset", "bench_engine", "bench_to_vm")
         features = ["--features=wgpu"] if options.variant == "-gpu" else []
         cargo = ["cargo", "build", "--release", *features, f"--manifest-path={ROOT}/bench/peers/Cargo.toml"]
         output_of(*cargo, RUSTFLAGS="-C target-cpu=native", CARGO_TARGET_DIR=str(BUILD / "peers"))

@@ -78,6 +78,8 @@ static void report_shared(cli_state *cli, const zs_mesh_report *report, size_t a
         cli_note(cli, "Size: %.5g x %.5g%s; area %.6g", size[0], size[1], unit, report->area);
     cli_note(cli, "Deviation: at most %.3g%s as measured, for a tolerance of %.3g%s", report->deviation, unit,
              report->tolerance, unit);
+    if (report->deviation > 1.0001 * report->tolerance)
+        cli_note(cli, "The surface is too rough to follow at this tolerance in a few places");
     if (report->thin.count)
         cli_note(cli, "Something thinner than the tolerance may be lost here:");
     report_places(cli, "thin", &report->thin);

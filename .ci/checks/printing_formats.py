@@ -54,4 +54,5 @@ report = mesh("frame.dxf", "-e", "abs(max(abs(p.x), 2. * abs(p.y)) - 1.) - .25",
 drawing = ezdxf.readfile("frame.dxf")
 loops = list(drawing.modelspace().query("POLYLINE"))
 assert not drawing.audit().has_errors and [(loop.is_closed, len(loop)) for loop in loops] == [(True, 4)] * 2
-np.testing.assert_allclose(np.ptp([point.xyz for loop in loops for point in loop.points()], axis=0), [80, 40, 0], atol=1e-3)
+points = [point.xyz for loop in loops for point in loop.points()]
+np.testing.assert_allclose(np.ptp(points, axis=0), [80, 40, 0], atol=1e-3)

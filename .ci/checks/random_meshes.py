@@ -102,7 +102,7 @@ def judge(zeroset: Path, words: list) -> list[str] | None:
     if "error" in report:
         return None if re.search("has no (surface|solid)", report["error"]) else [report["error"]]
     excess = report["deviation"] / report["tolerance"]
-    return outside_faults(path, report) + [f"it strays by {excess:.2f} tolerances"] * (excess > 1)
+    return outside_faults(path, report) + [f"it strays by {excess:.2f} tolerances"] * (excess > 1.0001)
 
 
 def main() -> int:

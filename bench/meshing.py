@@ -79,7 +79,8 @@ def main() -> None:
             command = [ZEROSET, "mesh", *words, "--json", "-o", Path(folder) / "mesh.stl"]
             triangles = json.loads(output_of(*command))["triangles"]
             cost = cost_of(*command, runs=options.runs)
-            print_row(title, f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}", f"{triangles:,}")
+            times = f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}"
+            print_row(title, *times, f"{cost.megabytes:.0f}", f"{triangles:,}")
 
 
 if __name__ == "__main__":
