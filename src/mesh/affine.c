@@ -107,6 +107,14 @@ static form square(GRAPH, form a)
     return line(graph, a, center, FMA(center, center, bend), ADD(center, center), bend);
 }
 
+static form mix(GRAPH, form a, form b, form share)
+{
+    value middle = share.at[CENTER];
+    share.at[CENTER] = NUMBER(0);
+    form shift = multiply(graph, subtract(graph, b, a), share);
+    return scale_add(graph, SUB(NUMBER(1), middle), a, scale_add(graph, middle, b, shift));
+}
+
 static form root(GRAPH, bound a)
 {
     value start = GREATER(a.range.low, NUMBER(0)), low = SQRT(start), high = SQRT(a.range.high);
@@ -240,8 +248,10 @@ static form form_of(GRAPH, zs_op op, const bound in[3], zs_ref_range result)
         return op == ZS_OP_MUL ? multiply(graph, a, b) : add(graph, multiply(graph, a, b), in[2].form);
     if (op == ZS_OP_SQUARE || op == ZS_OP_SQUARE_ADD)
         return op == ZS_OP_SQUARE ? square(graph, a) : add(graph, square(graph, a), b);
-    if (op == ZS_OP_NEG)
-        return negate(graph, a);
+    if (op == ZS_OP_NEG || op == ZS_OP_CONFINE)
+        return op == ZS_OP_NEG ? negate(graph, a) : a;
+    if (op == ZS_OP_MIX)
+        return mix(graph, a, b, in[2].form);
     if (op == ZS_OP_ABS)
         return greater(graph, a, negate(graph, a), LE(NUMBER(0), in[0].range.low),
                        LE(in[0].range.high, NUMBER(0)));

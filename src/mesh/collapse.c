@@ -345,24 +345,31 @@ static void remove_face(zs_editor *editor, uint32_t corner)
     }
 }
 
-static void apply(zs_editor *editor, const star *made, bool flat)
+static void merge(zs_editor *editor, const star *made, bool flat)
 {
     zs_piece *piece = editor->piece;
-    zs_vertex *vertices = piece->vertices.items, *kept = &vertices[made->kept];
     for (int k = 0; k < 2; k++) {
         zs_witness witness = piece->witnesses.items[made->dying[k] / 3];
         if (flat && witness.present)
             piece->witnesses.items[made->corners[k ? made->from_gone - 1 : 0] / 3] = witness;
         remove_face(editor, made->dying[k]);
     }
+    if (!made->trims)
+        zs_vertex_absorb(&piece->vertices.items[made->kept], &piece->vertices.items[made->gone]);
+    editor->corners[made->gone] = ZS_NONE;
+}
+
+static void apply(zs_editor *editor, const star *made, bool flat)
+{
+    zs_piece *piece = editor->piece;
+    zs_vertex *vertices = piece->vertices.items, *kept = &vertices[made->kept];
+    if (made->gone != made->kept)
+        merge(editor, made, flat);
     editor->edited = true;
     piece->points.items[made->kept] = made->center;
-    if (!made->trims)
-        zs_vertex_absorb(kept, &vertices[made->gone]);
     kept->anchor = flat ? kept->anchor : made->anchor;
     zs_vertex_reopen(kept);
     editor->corners[made->kept] = made->corners[0];
-    editor->corners[made->gone] = ZS_NONE;
     for (int i = 0; i < made->count; i++) {
         uint32_t face = made->corners[i] / 3;
         piece->faces.items[face].at[made->corners[i] % 3] = made->kept;
@@ -380,6 +387,24 @@ static void apply(zs_editor *editor, const star *made, bool flat)
     }
 }
 
+static bool try_star(zs_editor *editor, star *made, zs_collapse_kind kind)
+{
+    bool flat;
+    if (!shape_star(editor, made, &flat) || (!flat && kind == ZS_COLLAPSE_FLAT))
+        return false;
+    made->anchor = editor->piece->vertices.items[made->kept].anchor;
+    if (!flat) {
+        finish_star(editor, made);
+        if ((!is_tiny(editor, made) && !stays_near(editor, made)) || !keeps_witnesses(editor, made) ||
+            !stays_near_throughout(editor, made))
+            return false;
+    }
+    if (editor->suspects.count && would_clash(editor, made))
+        return false;
+    apply(editor, made, flat);
+    return true;
+}
+
 bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target, zs_collapse_kind kind)
 {
     star made;
@@ -389,18 +414,20 @@ bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target
     made.trims = editor->piece->vertices.items[made.gone].torn;
     made.changed =
         zs_ivec3_equal(target, editor->piece->points.items[made.kept]) ? made.from_gone : made.count;
-    bool flat;
-    if (!shape_star(editor, &made, &flat) || (!flat && kind == ZS_COLLAPSE_FLAT))
-        return false;
-    made.anchor = editor->piece->vertices.items[made.kept].anchor;
-    if (!flat) {
-        finish_star(editor, &made);
-        if ((!is_tiny(editor, &made) && !stays_near(editor, &made)) || !keeps_witnesses(editor, &made) ||
-            !stays_near_throughout(editor, &made))
-            return false;
-    }
-    if (editor->suspects.count && would_clash(editor, &made))
-        return false;
-    apply(editor, &made, flat);
-    return true;
+    return try_star(editor, &made, kind);
+}
+
+bool zs_move_vertex(zs_editor *editor, const zs_fan *fan, zs_ivec3 target)
+{
+    uint32_t corner = fan->corners[0], vertex = zs_corner_vertex(editor->piece->faces.items, corner);
+    star made = {.gone = vertex,
+                 .kept = vertex,
+                 .dying = {corner, corner},
+                 .center = target,
+                 .count = fan->count,
+                 .changed = fan->count};
+    memcpy(made.corners, fan->corners, (size_t)fan->count * sizeof *made.corners);
+    memcpy(made.rim, fan->ends, (size_t)fan->count * sizeof *made.rim);
+    made.rim[fan->count] = made.rim[0];
+    return zs_span_surrounds(&editor->piece->span, target) && try_star(editor, &made, ZS_COLLAPSE_ANY);
 }

@@ -1,4 +1,4 @@
-// One edge collapse or flip, and the tests that it must pass.
+// One edge collapse, move or flip, and the tests that it must pass.
 #ifndef ZS_MESH_COLLAPSE_H
 #define ZS_MESH_COLLAPSE_H
 
@@ -41,6 +41,12 @@ typedef enum zs_collapse_kind {
 // Merges the fan's vertex into the end of one of its edges, which moves to `target`. False if that would make
 // the mesh unsound or take it beyond the tolerance.
 bool zs_collapse(zs_editor *editor, const zs_fan *fan, int edge, zs_ivec3 target, zs_collapse_kind kind);
+
+// The same tests, for a move of the fan's vertex alone.
+bool zs_move_vertex(zs_editor *editor, const zs_fan *fan, zs_ivec3 target);
+
+// Moves a vertex into the corner or edge that the flat faces around it make, if it has settled beside that.
+bool zs_sharpen(zs_editor *editor, uint32_t vertex);
 
 // Turns the edge of a corner within a flat region, if that makes its two faces less thin.
 bool zs_flip(zs_editor *editor, uint32_t corner);

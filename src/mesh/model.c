@@ -9,7 +9,7 @@ enum {
     SLAB = 64,     // the thickness of a flat model, in tolerances
     SKETCH = 128,  // tolerances in the diagonal of a survey that only shows the size
     MAX_REMAKES = 3,
-    MAX_PINNINGS = 6,
+    MAX_PINNINGS = 10,
 };
 
 static zs_status check_options(const zs_model *model, zs_error *error)

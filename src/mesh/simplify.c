@@ -5,7 +5,7 @@
 // where faces clashed, and in the end with the test everywhere.
 #include "mesh/collapse.h"
 
-enum { HOPEFUL_ATTEMPTS = 3, MAX_SUSPECTS = 24, FLIP_ROUNDS = 6 };
+enum { HOPEFUL_ATTEMPTS = 3, MAX_SUSPECTS = 24, POLISH_ROUNDS = 6 };
 
 // A cost is a root mean square distance to tangent planes, as a share of the tolerance.
 #define LAST_LIMIT 1e30f
@@ -200,6 +200,15 @@ static bool flip_all(zs_editor *editor)
     return flipped;
 }
 
+static bool sharpen_all(simplifier *work)
+{
+    bool moved = false;
+    for (size_t i = 0; i < work->waiting_count; i++)
+        moved |=
+            work->editor.corners[work->waiting[i]] != ZS_NONE && zs_sharpen(&work->editor, work->waiting[i]);
+    return moved;
+}
+
 static void collapse_all(simplifier *work, uint32_t *scratch)
 {
     zs_editor *editor = &work->editor;
@@ -227,9 +236,13 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
         while (sweep(work, cost_limits[stage]))
             continue;
     }
-    for (int round = 0; work->closed && !work->trim && round < FLIP_ROUNDS && flip_all(editor); round++)
+    for (int round = 0; work->closed && !work->trim && round < POLISH_ROUNDS; round++) {
+        bool sharpened = sharpen_all(work);
+        if (!flip_all(editor) && !sharpened)
+            break;
         while (sweep(work, LAST_LIMIT))
             continue;
+    }
     // Vertices beside the boundary get new chances when it is gone.
     for (size_t i = 0; i < piece->faces.count; i++) {
         const uint32_t *at = piece->faces.items[i].at;

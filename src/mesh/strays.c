@@ -5,6 +5,12 @@
 
 enum { REACH = 4, PROBES = 128 }; // the surface is sought within so many tolerances, with so many samples
 
+typedef struct stray {
+    const zs_spot *spot;
+    zs_ivec3 foot;
+    double distance;
+} stray;
+
 typedef struct pinning {
     const zs_inspection *mesh;
     zs_piece *piece;
@@ -12,7 +18,7 @@ typedef struct pinning {
 } pinning;
 
 // The nearest point along the spot's normal at which the solid ends.
-static bool find_foot(zs_sensor *sensor, const zs_spot *spot, zs_ivec3 *foot)
+static bool find_foot(zs_sensor *sensor, const zs_spot *spot, stray *found)
 {
     double pitch = 2 * REACH * sensor->mesher->tolerance / PROBES, least = INFINITY;
     zs_vec3 center = zs_vec3_load(spot->at), normal = zs_vec3_load(spot->normal);
@@ -27,7 +33,7 @@ static bool find_foot(zs_sensor *sensor, const zs_spot *spot, zs_ivec3 *foot)
             least = height;
     }
     if (isfinite(least))
-        *foot = zs_ivec3_round(zs_vec3_move(center, normal, least));
+        *found = (stray){spot, zs_ivec3_round(zs_vec3_move(center, normal, least)), fabs(least)};
     return isfinite(least);
 }
 
@@ -53,14 +59,12 @@ static bool is_unsound(const pinning *work, const zs_triangle *fan, int count, c
     return false;
 }
 
-static void pin(const pinning *work, zs_sensor *sensor, const zs_spot *spot)
+static void pin(const pinning *work, zs_sensor *sensor, const zs_spot *spot, zs_ivec3 foot)
 {
     zs_piece *piece = work->piece;
     uint32_t corner = spot->corner, twin = spot->on_edge ? work->mesh->twins[corner] : corner;
     uint32_t old[2] = {corner / 3, twin / 3}, vertex = (uint32_t)piece->points.count;
-    zs_ivec3 foot;
-    if (work->changed[old[0]] || work->changed[old[1]] || !find_foot(sensor, spot, &foot) ||
-        !zs_span_surrounds(&piece->span, foot) ||
+    if (work->changed[old[0]] || work->changed[old[1]] || !zs_span_surrounds(&piece->span, foot) ||
         !zs_sensor_check(sensor, zs_piece_reserve(piece, vertex + 1, piece->faces.count + 2)))
         return;
     uint32_t rim[4] = {zs_next_corner(corner), zs_previous_corner(corner),
@@ -80,6 +84,14 @@ static void pin(const pinning *work, zs_sensor *sensor, const zs_spot *spot)
     work->changed[old[0]] = work->changed[old[1]] = true;
 }
 
+static int furthest_first(const void *a, const void *b)
+{
+    const stray *first = a, *second = b;
+    if (first->distance != second->distance)
+        return first->distance < second->distance ? 1 : -1;
+    return (first->spot > second->spot) - (first->spot < second->spot);
+}
+
 zs_status zs_pin_strays(const zs_mesher *mesher, const zs_inspection *mesh, const zs_spots *strays,
                         zs_piece *piece, zs_error *error)
 {
@@ -87,11 +99,18 @@ zs_status zs_pin_strays(const zs_mesher *mesher, const zs_inspection *mesh, cons
     ZS_TRY(zs_context_borrow_worker(mesher->context, &worker, error));
     zs_sensor sensor = zs_sensor_make(mesher, worker, error);
     pinning work = {mesh, piece, calloc(mesh->face_count, sizeof(bool))};
-    for (size_t i = 0; i < strays->count && zs_sensor_check(&sensor, work.changed); i++) {
-        sensor.status = zs_pool_poll(zs_context_pool(mesher->context), NULL, 0, error);
-        if (strays->items[i].corner != ZS_NONE)
-            pin(&work, &sensor, &strays->items[i]);
+    stray *list = calloc(strays->count + 1, sizeof *list);
+    size_t count = 0;
+    for (size_t i = 0; i < strays->count && zs_sensor_check(&sensor, work.changed && list); i++) {
+        count += strays->items[i].corner != ZS_NONE && find_foot(&sensor, &strays->items[i], &list[count]);
+        if (sensor.status == ZS_OK)
+            sensor.status = zs_pool_poll(zs_context_pool(mesher->context), NULL, 0, error);
     }
+    if (count)
+        qsort(list, count, sizeof *list, furthest_first);
+    for (size_t i = 0; i < count && sensor.status == ZS_OK; i++)
+        pin(&work, &sensor, list[i].spot, list[i].foot);
+    free(list);
     free(work.changed);
     zs_context_return_worker(mesher->context, worker);
     return zs_sensor_finish(&sensor);

@@ -69,6 +69,7 @@ static void each_rule_is_sound(void **state)
                                        "floor(4. * p.x) - 4. * p.x",
                                        "float(int(3. * p.x) & 1) + p.y",
                                        "smoothstep(0., .5, p.x) - p.x",
+                                       "mix(p.x, p.y, p.z) - p.x",
                                        "sdCappedCone(opTwist(p, 2.), .5, .8, .4)",
                                        "sdStar(p.xy, 1., 8, 3.5)"};
     for (size_t i = 0; i < ZS_COUNT(expressions); i++) {

@@ -1,4 +1,6 @@
+// The last edits, which make a solid of flat faces exact and free its last few collapses.
 #include "mesh/collapse.h"
+#include "mesh/spots.h"
 
 static bool are_joined(const zs_editor *editor, uint32_t first, uint32_t vertex)
 {
@@ -67,5 +69,47 @@ bool zs_flip(zs_editor *editor, uint32_t corner)
         if (editor->suspects.count)
             zs_bvh_move(&editor->bvh, faces[i], &span);
     }
+    return true;
+}
+
+bool zs_sharpen(zs_editor *editor, uint32_t vertex)
+{
+    zs_piece *piece = editor->piece;
+    zs_fan fan;
+    if (!zs_find_fan(editor, editor->corners[vertex], &fan))
+        return false;
+    zs_samples samples;
+    samples.count = 0;
+    zs_quadric faces = {0}, planes = {0};
+    zs_vec3 from = zs_ivec3_real(piece->points.items[vertex]);
+    for (int i = 0; i < fan.count; i++) {
+        zs_triangle triangle = zs_triangle_of(piece->points.items, piece->faces.items[fan.corners[i] / 3]);
+        zs_quadric face = zs_quadric_of_plane(zs_vec3_normalize(zs_triangle_normal(&triangle)), from);
+        faces = zs_quadric_add(&faces, &face);
+        zs_samples_add(&samples, zs_triangle_point(&triangle, 1 / 3.0, 1 / 3.0));
+    }
+    if (!zs_quadric_bends(&faces, 0.2))
+        return false;
+    // The vertex's own planes may lack one side: they go wherever that side's vertices went.
+    zs_sensor_gradients(editor->sensor, &samples);
+    for (size_t i = 0; i < samples.count; i++) {
+        zs_vec3 slope = zs_samples_slope(&samples, i), normal = zs_vec3_normalize(slope);
+        zs_quadric plane =
+            zs_quadric_of_plane(normal, zs_vec3_move(zs_samples_point(&samples, i), normal,
+                                                     -samples.value[i] / zs_vec3_length(slope)));
+        planes = zs_quadric_add(&planes, &plane);
+    }
+    zs_vec3 best = zs_quadric_best(&planes, from);
+    double distance = zs_vec3_length(zs_vec3_sub(best, from)), exact = editor->exact;
+    if (!(distance > 2 * exact && distance < 16 * editor->sensor->mesher->tolerance &&
+          zs_quadric_error(&planes, best) < fan.count * exact * exact))
+        return false;
+    // Where the faces are curved, their planes meet off the surface.
+    zs_spot spot =
+        zs_spot_make(best, zs_vec3_normalize(zs_vec3_load(piece->vertices.items[vertex].facing)), false);
+    if (!zs_sensor_all_near(editor->sensor, &spot, 1, 4 * exact, NULL) ||
+        !zs_move_vertex(editor, &fan, zs_ivec3_round(best)))
+        return false;
+    piece->vertices.items[vertex].planes = zs_quadric_add(&piece->vertices.items[vertex].planes, &planes);
     return true;
 }
