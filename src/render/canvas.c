@@ -228,14 +228,20 @@ typedef struct edge_search {
 ZS_VECTORIZED static void mark_row(const uint8_t *row, const uint8_t *above, const uint8_t *below,
                                    size_t width, uint8_t *restrict edges)
 {
-    for (size_t x = 1; x + 1 < width; x++) {
-        int bend = 0;
-        for (size_t at = 4 * x; at < 4 * x + 4; at++) {
-            int across = abs(2 * row[at] - row[at - 4] - row[at + 4]),
-                down = abs(2 * row[at] - above[at] - below[at]);
-            bend = ZS_MAX(bend, ZS_MAX(across, down));
+    enum { RUN = 256 };
+    for (size_t first = 1; first + 1 < width; first += RUN) {
+        const size_t count = ZS_MIN(RUN, width - 1 - first);
+        uint8_t bent[4 * RUN];
+        for (size_t i = 0, at = 4 * first; i < 4 * count; i++, at++) {
+            int16_t across = (int16_t)(2 * row[at] - row[at - 4] - row[at + 4]),
+                    down = (int16_t)(2 * row[at] - above[at] - below[at]);
+            bent[i] = (ZS_MAX(across, down) > EDGE_CONTRAST) | (ZS_MIN(across, down) < -EDGE_CONTRAST);
         }
-        edges[x] = bend > EDGE_CONTRAST;
+        for (size_t x = 0; x < count; x++) {
+            uint32_t channels;
+            memcpy(&channels, bent + 4 * x, sizeof channels);
+            edges[first + x] = channels != 0;
+        }
     }
     edges[0] = edges[width - 1] = 1;
 }
