@@ -101,6 +101,10 @@ typedef struct writer {
 
 static const char *expression_of(const writer *w, zs_op op)
 {
+    if (w->frame->exact && (op == ZS_OP_FMA || op == ZS_OP_SQUARE_ADD))
+        return op == ZS_OP_FMA ? "zsFma(%a, %b, %c)" : "zsFma(%a, %a, %b)";
+    if (w->frame->exact && (op == ZS_OP_SIN || op == ZS_OP_COS || op == ZS_OP_MOD))
+        return NULL;
     return w->c ? spell(op).c : spell(op).glsl;
 }
 
@@ -202,7 +206,7 @@ static void write_expression(const writer *w, const zs_node *node)
 static void declare(const writer *w, zs_type type, zs_ref ref)
 {
     start_line(w);
-    PRINT(w, "%s t%u = ", type_name(w, type), ref);
+    PRINT(w, "%s%s t%u = ", w->frame->exact && type == ZS_FLOAT ? "precise " : "", type_name(w, type), ref);
 }
 
 // The variables change all at once, and after the test has been read.
@@ -327,7 +331,8 @@ static zs_status write_helpers(const writer *w, bool *written, zs_error *error)
             continue;
         zs_function *lowered;
         ZS_TRY(lower_alone(op, &lowered, error));
-        zs_text_frame frame = {.prefix = w->frame->prefix, .inputs = (const char *const[]){"a", "b"}};
+        zs_text_frame frame = {
+            .prefix = w->frame->prefix, .inputs = (const char *const[]){"a", "b"}, .exact = w->frame->exact};
         writer helper = {lowered, &frame, w->stream, w->c, 0};
         zs_status status = write_helpers(&helper, written, error);
         PRINT(w, "%s%s ", w->c ? "static inline " : "", type_name(w, zs_ops[op].type));

@@ -33,6 +33,8 @@ typedef struct zs_text_frame {
     // For the renderer's shader, which defines what is then used: `zsTable` in place of the function's table,
     // and `zsLoopFault(line, turns)`, which sets `zsStopped`, after a loop that did not end by itself.
     bool hosted;
+    // For the same: sums, products and sines round as on the CPU. It defines `zsFma`, which rounds once.
+    bool exact;
 } zs_text_frame;
 
 // Writes the helpers that the function needs, its table, and its definition. A loop ends after ZS_MAX_TURNS.

@@ -23,13 +23,13 @@ enum {
 bool zs_gpu_shader_interprets(const zs_scene *scene)
 {
     const zs_function *function = zs_program_function(scene->solid);
-    return function->count > MAX_COMPILED_NODES && !function->has_loops && !function->table;
+    return scene->field->value.general->count > MAX_COMPILED_NODES && !function->has_loops &&
+           !function->table;
 }
 
 size_t zs_gpu_shader_operations(const zs_scene *scene)
 {
-    return zs_gpu_shader_interprets(scene) ? 0
-                                           : (size_t)FIELD_COPIES * zs_program_function(scene->solid)->count;
+    return (size_t)FIELD_COPIES * scene->field->value.general->count;
 }
 
 static uint64_t hash_with(uint64_t seed, const zs_function *function)
@@ -55,6 +55,16 @@ uint64_t zs_gpu_shader_key(const zs_scene *scene, uint32_t slots)
     return zs_hash(&cases, sizeof cases, key);
 }
 
+// A hash blows a last place up into another landscape, in which the cubes that the CPU cleared need not be
+// empty.
+static bool may_hash(const zs_function *function)
+{
+    for (uint32_t i = 0; function && i < function->count; i++)
+        if (function->nodes[i].op == ZS_OP_FRACT || function->nodes[i].op == ZS_OP_MOD)
+            return true;
+    return false;
+}
+
 typedef struct writer {
     const zs_scene *scene;
     FILE *stream;
@@ -62,6 +72,7 @@ typedef struct writer {
     uint32_t first_setting;
     const char **words;
     zs_text_helpers helpers;
+    bool exact;
 } writer;
 
 static zs_status write_function(writer *w, const char *signature, const zs_ref *results, size_t count,
@@ -70,7 +81,7 @@ static zs_status write_function(writer *w, const char *signature, const zs_ref *
     zs_text_frame frame = {ZS_DIALECT_GLSL, "zsField",
                            signature,       (const char *const[]){"p.x", "p.y", "p.z", "q.x", "q.y", "q.z"},
                            w->words,        .helpers = &w->helpers,
-                           .hosted = true};
+                           .hosted = true,  .exact = w->exact};
     const char *const channels[] = {"r.x", "r.y", "r.z"};
     if (count == 3) {
         frame.outputs = channels;
@@ -109,7 +120,7 @@ static zs_status write_compiled(writer *w, const zs_ref inputs[6], zs_error *err
     return write_function(w, "float zsLeast(vec3 p, vec3 q)", &range.low, 1, error);
 }
 
-static zs_status write_shader(writer *w, uint32_t slots, zs_error *error)
+static zs_status write_shader(writer *w, const zs_vulkan *vk, uint32_t slots, zs_error *error)
 {
     const zs_scene *scene = w->scene;
     const zs_render_mode mode = scene->options->mode;
@@ -120,6 +131,11 @@ static zs_status write_shader(writer *w, uint32_t slots, zs_error *error)
             : mode == ZS_RENDER_MASK ? "#define ZS_MASK\n"
                                      : "",
             scene->clearance.words ? "#define ZS_GRID\n" : "", zs_embedded_gpu_bindings);
+    // Software devices round a fused product.
+    fputs(vk->software && vk->has_doubles ? "float zsFma(float a, float b, float c) { precise double sum = "
+                                            "double(a) * double(b) + double(c); return float(sum); }\n"
+                                          : "#define zsFma fma\n",
+          w->stream);
     zs_ref inputs[6], paint[3];
     for (uint32_t i = 0; i < ZS_COUNT(inputs); i++)
         inputs[i] = zs_graph_input(w->graph, i);
@@ -161,9 +177,10 @@ zs_status zs_gpu_shader_create(const zs_vulkan *vk, const zs_scene *scene, uint3
                 .stream = zs_memory_stream(&text, &size),
                 .graph = zs_graph_create(),
                 .first_setting = uniforms.word_count,
+                .exact = may_hash(scene->field->value.general) || may_hash(scene->field->color.general),
                 .words = name_words(&uniforms, uniforms.word_count + sizeof(zs_settings) / sizeof(float))};
     zs_status status =
-        w.stream && w.graph && w.words ? write_shader(&w, slots, error) : zs_fail_memory(error);
+        w.stream && w.graph && w.words ? write_shader(&w, vk, slots, error) : zs_fail_memory(error);
     if (w.stream && (ferror(w.stream) | fclose(w.stream) || !text) && status == ZS_OK)
         status = zs_fail_memory(error);
     *table = w.graph ? zs_table_retain(w.graph->table) : NULL;

@@ -85,7 +85,8 @@ static zs_status write_case(const zs_function *function, const zs_node *node, re
                            .first_lines = "uvec4 r;\n",
                            .last_lines = "return r;\n",
                            .helpers = helpers,
-                           .hosted = true};
+                           .hosted = true,
+                           .exact = true};
     if (status == ZS_OK)
         status = zs_function_write(rule, &frame, stream, error);
     zs_function_destroy(rule);

@@ -22,7 +22,8 @@ zs_status zs_pass_on_gpu(zs_gpu *gpu, const zs_canvas *canvas, const char *stage
 // The front mask of a field that ignores z, which needs no rays.
 zs_status zs_pass_flat_mask(const zs_canvas *canvas, const char *stage, zs_error *error);
 
-// Roughly what the driver has to compile.
+// Roughly what the driver has to compile. An interpreted field counts the same, since the CPU still prunes it
+// and the GPU then wins only on the largest jobs.
 size_t zs_gpu_shader_operations(const zs_scene *scene);
 
 #endif

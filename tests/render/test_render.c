@@ -156,6 +156,17 @@ static void an_endless_loop_is_an_error(void **state)
     zs_field_destroy(field);
 }
 
+static void a_hash_is_the_same_on_each_device(void **state)
+{
+    static const char terraces[] = "p.z - .5 * fract(sin(dot(floor(p.xy * 5.), vec2(17.3, 59.1))) * 91373.)";
+    zs_field *field = compile_field("", terraces);
+    draw_front(*state, terraces);
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        assert_near(depths[pixel],
+                    -value_at(field, (float)pixel_center(pixel).x, (float)pixel_center(pixel).y, 0), 1e-3);
+    zs_field_destroy(field);
+}
+
 static void the_bounds_cap_the_solid(void **state)
 {
     draw_front(*state, "p.y");
@@ -287,6 +298,7 @@ int main(void)
                                          cmocka_unit_test(shadows_come_from_the_solid_alone),
                                          cmocka_unit_test(a_roof_over_the_viewer_casts_no_shadow),
                                          cmocka_unit_test(an_endless_loop_is_an_error),
+                                         cmocka_unit_test(a_hash_is_the_same_on_each_device),
                                          cmocka_unit_test(the_bounds_cap_the_solid),
                                          cmocka_unit_test(masks_sample_pixel_centres),
                                          cmocka_unit_test(each_view_looks_along_its_axis),
