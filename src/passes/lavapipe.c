@@ -61,7 +61,7 @@ static bool mend_quotient(mender *m, const uint32_t *at)
     zs_edit *edit = &m->edit;
     SpvOp op = zs_opcode(at);
     bool smooths = op == SpvOpExtInst && at[3] == edit->library && at[4] == GLSLstd450SmoothStep;
-    if (!smooths && op != SpvOpFDiv && op != SpvOpFMod)
+    if (!smooths && op != SpvOpFDiv)
         return false;
     const uint32_t *type = edit->code.definitions[at[1]];
     if ((zs_opcode(type) == SpvOpTypeVector ? type[2] : at[1]) != edit->float_type)

@@ -1,4 +1,5 @@
 // One pass: its pixels, its uniforms, and what its GLSL means.
+#include "passes/shader.h"
 #include "passes/shaders.h"
 #include "source/sources.h"
 
@@ -78,6 +79,7 @@ static void glsl_means_what_it_does_on_the_site(void **state)
              "vec2 v = (f + 1.) / vec2(none, 2); o.r = clamp(v.x, 0., 7.) + v.y;"
              "o.g = smoothstep(.25, .25, f.x); o.b = smoothstep(vec2(iTime + 1.), vec2(iTime + 1.), f).y;"),
          {7.75f, 1, 0}},
+        {MAIN("o.rg = mod(f + 2., vec2(0, 2));"), {2.5f, 0.5f, 0}},
         {"#define mainImage(O, U) O.rg = 4. * U", {2, 2, 0}},
         {"float up(float x) { for (;;) { if (x > 4.) return x; x++; } }" MAIN(
              "o.r = up(iTime); do o.g++; while (o.g < 3. && up(o.g) > 0.);"
@@ -228,6 +230,26 @@ static void what_no_driver_could_compile_is_refused(void **state)
     assert_contains(error.message, "too large for a shader");
 }
 
+static VkResult lose_device(VkQueue queue, uint32_t count, const VkSubmitInfo *work, VkFence fence)
+{
+    (void)queue, (void)count, (void)work, (void)fence;
+    return VK_ERROR_DEVICE_LOST;
+}
+
+static void a_lost_device_is_an_error(void **state)
+{
+    (void)state;
+    uint8_t rgba[4];
+    zs_shader *shader = compile_shader(MAIN("o.r = 1.;"));
+    PFN_vkQueueSubmit submit = shader->vk->QueueSubmit;
+    shader->vk->QueueSubmit = lose_device;
+    zs_status status = zs_shader_render(shader, 1, 1, rgba, &error);
+    shader->vk->QueueSubmit = submit;
+    assert_int_equal(status, ZS_DEVICE_ERROR);
+    assert_contains(error.message, "the GPU was lost");
+    zs_shader_destroy(shader);
+}
+
 static void faulty_sources_are_named(void **state)
 {
     (void)state;
@@ -254,6 +276,7 @@ int main(void)
         cmocka_unit_test(many_short_loops_are_right_or_an_error),
         cmocka_unit_test(shared_terms_compile_at_once),
         cmocka_unit_test(what_no_driver_could_compile_is_refused),
+        cmocka_unit_test(a_lost_device_is_an_error),
         cmocka_unit_test(faulty_sources_are_named),
     };
     return cmocka_run_group_tests(tests, shaders_enter, shaders_leave);

@@ -5,6 +5,7 @@
 #include "source/sources.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zeroset/files.h>
 #include <zeroset/render.h>
 
@@ -246,6 +247,8 @@ static void media_come_from_their_folder_alone(void **state)
     zs_field_options options = {.expression = "texture(iChannel0, p.xy).x", .media = "media"};
     assert_contains(refusal_with(TEXTURE("../private.png"), &options),
                     "iChannel0 needs the texture ../private.png");
+    assert_int_equal(symlink("../private.png", "media/link.png"), 0);
+    assert_contains(refusal_with(TEXTURE("link.png"), &options), "needs the texture link.png");
     size_t size;
     char *bytes = read_bytes("private.png", &size);
     write_bytes("media/wood.png", bytes, size / 2);
