@@ -106,7 +106,8 @@ zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_ch
         extent = zs_extent_of_nothing(field);
 
     zs_check_options chosen = options ? *options : zs_check_defaults();
-    if (chosen.tolerance == 0 && !field->has_bounds)
+    bool fitted = chosen.tolerance == 0 && !field->has_bounds;
+    if (fitted)
         ZS_TRY(fit_tolerance(field, &extent.bounds, &chosen, error));
 
     zs_inquiry inquiry = {.field = field, .report = report};
@@ -116,7 +117,11 @@ zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_ch
     free(inquiry.readings);
     zs_surface_destroy(inquiry.surface);
     zs_search_end(&inquiry.search);
-    if (status != ZS_OK || report->faulty || report->outside.present || report->inside.present)
+    // Far enough from the origin, rounding is as large as any value, and makes up a surface of its own.
+    bool drowned = fitted && chosen.tolerance > 0 && report->scope.tolerance > 15 * chosen.tolerance &&
+                   report->outside.grade == ZS_GRADE_EXACT && report->inside.grade == ZS_GRADE_EXACT;
+    if (status != ZS_OK || report->faulty ||
+        ((report->outside.present || report->inside.present) && !drowned))
         return status;
     if (located != ZS_OK)
         return located;

@@ -23,7 +23,7 @@ typedef struct aim {
 
 typedef struct tally {
     zs_leaders leaders[MEASURES];
-    size_t count, gaps; // of points off the surface, and those of them with a gap above the tolerance
+    bool present;
 } tally;
 
 static double score_of(const zs_search *search, measure what, const zs_nearest *nearest)
@@ -67,9 +67,8 @@ static zs_status survey(zs_inquiry *inquiry, const zs_vec3 *places, size_t count
         status = zs_surface_nearest(inquiry->surface, (const float *)points, count, effort, nearest, error);
     for (size_t i = 0; status == ZS_OK && i < count; i++) {
         tally *side = &sides[nearest[i].value < 0];
-        side->count +=
+        side->present |=
             nearest[i].value != 0 && nearest[i].distance > search->precision && !isnan(nearest[i].value);
-        side->gaps += score_of(search, GAP, &nearest[i]) > search->scope.tolerance;
         for (measure what = 0; what < MEASURES; what++)
             zs_leaders_offer(&side->leaders[what], search, places[i], score_of(search, what, &nearest[i]));
     }
@@ -208,6 +207,23 @@ static zs_status find_worst(zs_inquiry *inquiry, aim target, const zs_leaders *l
     return ZS_OK;
 }
 
+// The gradient of an exact distance leads to the surface however far that is, except from a crease. So a gap
+// that is also there on both sides of a point shows a bound, whatever surface was not sampled.
+static zs_status find_gap(zs_inquiry *inquiry, int which, const zs_leaders *leaders, zs_spot *shortfall,
+                          zs_error *error)
+{
+    zs_search *search = &inquiry->search;
+    aim target = {inquiry, which, GAP};
+    zs_spot gap;
+    ZS_TRY(find_worst(inquiry, target, leaders, &gap, error));
+    zs_vec3 nudge = zs_search_nudge(search);
+    zs_spot beside[] = {{.at = zs_vec3_move(gap.at, nudge, 16)}, {.at = zs_vec3_move(gap.at, nudge, -16)}};
+    ZS_TRY(score_distances(search, &target, beside, ZS_COUNT(beside), error));
+    if (fmin(gap.score, fmin(beside[0].score, beside[1].score)) > search->scope.tolerance)
+        *shortfall = gap;
+    return ZS_OK;
+}
+
 static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, zs_check_side *side,
                             zs_error *error)
 {
@@ -217,11 +233,10 @@ static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, z
     if (excess.score <= tolerance)
         ZS_TRY(find_worst(inquiry, (aim){inquiry, which, SHORTFALL}, &seen->leaders[SHORTFALL], &shortfall,
                           error));
-    // The gradient of an exact distance leads to the surface however far that is, except from a crease.
-    if (fmax(excess.score, shortfall.score) <= tolerance && seen->gaps > seen->count / 4)
-        ZS_TRY(find_worst(inquiry, (aim){inquiry, which, GAP}, &seen->leaders[GAP], &shortfall, error));
+    if (fmax(excess.score, shortfall.score) <= tolerance && inquiry->search.open)
+        ZS_TRY(find_gap(inquiry, which, &seen->leaders[GAP], &shortfall, error));
     zs_spot worst = excess.score > shortfall.score ? excess : shortfall;
-    side->present = seen->count > 0 && worst.score > -INFINITY;
+    side->present = seen->present && worst.score > -INFINITY;
     if (!side->present)
         return ZS_OK;
 

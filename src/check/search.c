@@ -34,6 +34,18 @@ static zs_status count_operations(zs_search *search, double *operations, zs_erro
     return status;
 }
 
+// Faults often grow towards the region's faces, and make better witnesses if those lie at round numbers.
+static zs_box widen_to_round_numbers(const zs_box *box, bool flat, double margin)
+{
+    zs_box wide = zs_box_widen(box, flat, margin);
+    double unit = pow(10, floor(log10(margin / 3)));
+    for (int axis = 0; axis < 3 && margin > 0; axis++) {
+        wide.min[axis] = (float)(floor(wide.min[axis] / unit) * unit);
+        wide.max[axis] = (float)(ceil(wide.max[axis] / unit) * unit);
+    }
+    return wide;
+}
+
 zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *program,
                           const zs_extent *extent, bool flat, const zs_check_options *options,
                           zs_error *error)
@@ -47,7 +59,7 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
     double diagonal = zs_box_diagonal(&bounds);
     double margin =
         extent->kind == ZS_BOUNDS_GIVEN ? 0 : diagonal / (zs_extent_is_open(extent, flat) ? 8 : 2);
-    zs_box region = zs_box_widen(&bounds, flat, margin);
+    zs_box region = widen_to_round_numbers(&bounds, flat, margin);
     // Rounding must never pass for a fault.
     double resolution = zs_box_resolution(&region);
     double tolerance =
@@ -80,7 +92,7 @@ bool zs_search_widen(zs_search *search, zs_check_scope *near)
         return false;
     *near = search->scope;
     near->reach = (float)(2 * zs_box_diagonal(&search->bounds));
-    zs_box region = zs_box_widen(&near->region, near->flat, near->reach);
+    zs_box region = widen_to_round_numbers(&near->region, near->flat, near->reach);
     double resolution = zs_box_resolution(&region);
     // Distances are five times as long here, and so are the errors of a slope that passed nearby.
     search->scope = (zs_check_scope){region, .flat = near->flat,

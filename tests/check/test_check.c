@@ -95,6 +95,7 @@ static void sound_fields_pass(void **state)
         {"return min(length(p - .4) - 1., length(p + .4) - 1.);", EXACT, BOUND},
         {"return min(p.y + .5, length(p) - 1.);", EXACT, BOUND},
         {"return .5 * (length(p.xy) - 1.);", BOUND, BOUND},
+        {"return 1e-6 * (length(p.xy) - 1.);", BOUND, BOUND},
         // Steep in places, and yet never more than the distance.
         {"float d = length(p) - 1.; return d * (.6 + .3 * sin(30. * p.x));", BOUND, BOUND},
     };

@@ -29,8 +29,10 @@ static void has_its_label(void **state)
 {
     example *e = *state;
     uint64_t random = example_seed(e);
-    for (int round = 0; round < (example_thorough() ? 6 : 1); round++) {
-        example_choose(e, example_thorough() && round == 0 ? EXAMPLE_SHOWN : EXAMPLE_RANDOM, &random);
+    static const example_choice rounds[] = {EXAMPLE_RANDOM, EXAMPLE_SHOWN,   EXAMPLE_RANDOM,
+                                            EXAMPLE_RANDOM, EXAMPLE_EXTREME, EXAMPLE_EXTREME};
+    for (size_t round = 0; round < (example_thorough() ? sizeof rounds / sizeof *rounds : 1); round++) {
+        example_choose(e, rounds[round], &random);
         const char *breach = example_breach(e->shape, e->field, example_thorough() ? 1 : 0.1f);
         if (breach)
             fail_msg("%s is labelled %s, but %s", e->title, e->shape->label, breach);
