@@ -5,7 +5,7 @@
 // Samples must lie this share of the tolerance from the surface. The rest is for what lies between them.
 #define SAMPLE_LIMIT 0.85
 
-#define CREASE 0.9      // the cosine between two faces
+#define CREASE 0.94     // the cosine between two faces
 #define CLOSE_SPACING 2 // tolerances between samples beside one
 enum { MAX_SPOKE_SPOTS = 64 };
 
@@ -244,7 +244,7 @@ static bool stays_near(const zs_editor *editor, star *made)
         spots[count++] = zs_spot_make(zs_vec3_move(center, zs_vec3_add(spoke, made->spokes[i + 1]), 1 / 3.0),
                                       made->normals[i], !is_rim(editor, made, i));
         normal = zs_vec3_normalize(normal);
-        int parts = square(spoke) > 24 * 24 * tolerance * tolerance ? 4 : 2;
+        int parts = square(spoke) > 12 * 12 * tolerance * tolerance ? 4 : 2;
         for (int k = 1; k < parts; k++)
             spots[count++] = zs_spot_make(zs_vec3_move(center, spoke, (double)k / parts), normal, false);
     }
@@ -266,7 +266,7 @@ static bool stays_near_throughout(const zs_editor *editor, const star *made)
     bool creased = made->turns;
     for (int i = 0, before = made->count - 1; i < made->count; before = i++)
         creased |= zs_vec3_dot(made->normals[before], made->normals[i]) < CREASE;
-    double enough = creased ? 4 * spacing : 24 * spacing;
+    double enough = creased ? 4 * spacing : 20 * spacing;
     zs_spot spots[ZS_MAX_SPOTS];
     size_t count = 0;
     for (int i = 0, before = made->count - 1; i < made->changed; before = i++) {

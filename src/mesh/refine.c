@@ -9,6 +9,7 @@ enum { BATCH = 32, MAX_ROOTS = 27 };
 
 typedef struct candidate {
     zs_cell cell;
+    zs_need need;
     zs_octant **link;
 } candidate;
 
@@ -134,7 +135,7 @@ static void refine_batch(zs_sensor *sensor, const zs_evidence *evidence, const c
     bool split[BATCH];
     for (size_t i = 0; i < count; i++) {
         cells[i] = batch[i].cell;
-        split[i] = zs_evidence_need(evidence, cells[i]) == ZS_NEED_SPLIT;
+        split[i] = batch[i].need == ZS_NEED_SPLIT;
     }
     zs_sensor_signs(sensor, cells, count, signs);
     test_cells(sensor, evidence, cells, signs, count, split);
@@ -146,8 +147,9 @@ static void refine_batch(zs_sensor *sensor, const zs_evidence *evidence, const c
             return;
         for (int child = 0; child < 8 && cells[i].size > 2 * ZS_SAMPLE_PITCH; child++) {
             zs_cell part = zs_cell_eighth(cells[i], child);
-            if (zs_evidence_need(evidence, part) != ZS_NEED_NOTHING)
-                next->items[next->count++] = (candidate){part, &octant->child[child]};
+            zs_need need = zs_evidence_need(evidence, part);
+            if (need != ZS_NEED_NOTHING)
+                next->items[next->count++] = (candidate){part, need, &octant->child[child]};
         }
     }
 }
@@ -156,8 +158,9 @@ zs_octant *zs_refine_chunk(zs_sensor *sensor, const zs_evidence *evidence, zs_oc
 {
     zs_octant *top = NULL;
     candidates queue = {0};
-    if (zs_evidence_need(evidence, evidence->chunk) != ZS_NEED_NOTHING)
-        zs_sensor_check(sensor, ZS_PUSH(queue, (candidate){evidence->chunk, &top}));
+    zs_need need = zs_evidence_need(evidence, evidence->chunk);
+    if (need != ZS_NEED_NOTHING)
+        zs_sensor_check(sensor, ZS_PUSH(queue, (candidate){evidence->chunk, need, &top}));
     for (size_t first = 0, count; first < queue.count && sensor->status == ZS_OK; first += count) {
         candidate batch[BATCH];
         count = ZS_MIN(queue.count - first, BATCH);

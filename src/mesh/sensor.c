@@ -119,27 +119,6 @@ void zs_sensor_signs(zs_sensor *sensor, const zs_cell *cells, size_t count, uint
     }
 }
 
-void zs_rays_add(zs_rays *rays, zs_ivec3 start, int axis, int32_t length, bool starts_inside)
-{
-    size_t i = rays->count++;
-    start.at[axis] += starts_inside ? 0 : length;
-    for (int k = 0; k < 3; k++) {
-        rays->from[k][i] = (float)start.at[k];
-        rays->along[k][i] = 0;
-    }
-    rays->along[axis][i] = starts_inside ? 1 : -1;
-    rays->inside[i] = 0;
-    rays->outside[i] = length;
-}
-
-zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distance)
-{
-    zs_vec3 point;
-    for (int axis = 0; axis < 3; axis++)
-        point.at[axis] = rays->from[axis][i] + rays->along[axis][i] * distance;
-    return point;
-}
-
 ZS_VECTORIZED static void aim_at_middles(const zs_rays *restrict rays, zs_samples *restrict samples)
 {
     for (size_t i = 0; i < rays->count; i++) {

@@ -78,7 +78,16 @@ typedef struct zs_rays {
 } zs_rays;
 
 // The segment from `start`, `length` long on an axis, that has one end inside.
-void zs_rays_add(zs_rays *rays, zs_ivec3 start, int axis, int32_t length, bool starts_inside);
+static inline void zs_rays_add(zs_rays *rays, zs_ivec3 start, int axis, int32_t length, bool starts_inside)
+{
+    size_t i = rays->count++;
+    for (int k = 0; k < 3; k++) {
+        rays->from[k][i] = (float)(start.at[k] + (k == axis && !starts_inside) * length);
+        rays->along[k][i] = (float)((k == axis) * (2 * starts_inside - 1));
+    }
+    rays->inside[i] = 0;
+    rays->outside[i] = length;
+}
 
 static inline void zs_rays_add_crossing(zs_rays *rays, const zs_mesher *mesher, const zs_crossing *crossing)
 {
@@ -86,7 +95,13 @@ static inline void zs_rays_add_crossing(zs_rays *rays, const zs_mesher *mesher, 
                 crossing->length * mesher->step, crossing->starts_inside);
 }
 
-zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distance);
+static inline zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distance)
+{
+    zs_vec3 point;
+    for (int axis = 0; axis < 3; axis++)
+        point.at[axis] = rays->from[axis][i] + rays->along[axis][i] * distance;
+    return point;
+}
 
 // Bisects until each ray's two distances differ by at most `precision`.
 void zs_sensor_bisect(zs_sensor *sensor, zs_rays *rays, int32_t precision);

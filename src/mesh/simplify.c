@@ -9,7 +9,7 @@ enum { HOPEFUL_ATTEMPTS = 3, MAX_SUSPECTS = 24, POLISH_ROUNDS = 6 };
 
 // A cost is a root mean square distance to tangent planes, as a share of the tolerance.
 #define LAST_LIMIT 1e30f
-static const float cost_limits[] = {0.004f, 0.06f, 0.15f, 0.3f, 0.5f, LAST_LIMIT};
+static const float cost_limits[] = {0.004f, 0.1f, 0.3f, LAST_LIMIT};
 
 // Planes that bend this much meet in an edge.
 #define SHARP 0.02
@@ -96,7 +96,7 @@ static bool try_option(simplifier *work, const zs_fan *fan, const option *choice
     uint32_t end = fan->ends[choice->edge];
     zs_ivec3 stay = editor->piece->points.items[end];
     bool done = zs_collapse(editor, fan, choice->edge, choice->target,
-                            limit > cost_limits[1] ? ZS_COLLAPSE_ANY : choice->kind);
+                            limit > cost_limits[0] ? ZS_COLLAPSE_ANY : choice->kind);
     // Where tangents mislead, as on a rough surface, a vertex that is there already may do.
     if (!done && limit == LAST_LIMIT && !zs_ivec3_equal(choice->target, stay))
         done = zs_collapse(editor, fan, choice->edge, stay, ZS_COLLAPSE_ANY);
@@ -141,8 +141,8 @@ static bool visit(simplifier *work, uint32_t vertex, float limit)
         price(editor, vertex, end, own_error, limit, &choice);
         bool stays = choice.cost == 0;
         cheapest = own->torn ? 0 : ZS_MIN(cheapest, choice.cost);
-        if (choice.cost > limit || (choice.kind == ZS_COLLAPSE_FLAT && limit < cost_limits[2]))
-            untried = ZS_MIN(untried, stays ? cost_limits[2] : choice.cost);
+        if (choice.cost > limit || (choice.kind == ZS_COLLAPSE_FLAT && limit < cost_limits[1]))
+            untried = ZS_MIN(untried, stays ? cost_limits[1] : choice.cost);
         if (choice.cost > limit ||
             (!stays && choice.cost <= ZS_MAX(own->tried, piece->vertices.items[end].tried)))
             continue;

@@ -80,6 +80,9 @@ static zs_ref copy_node(rewriter *rewrite, const zs_node *node)
     zs_ref a = rewrite->copies[node->arg[0]], b = rewrite->copies[node->arg[1]];
     if (node->op == ZS_OP_COPY)
         return a;
+    // So ends the distance to a flat face. As a quotient, its slope would have loose bounds.
+    if (node->op == ZS_OP_SQRT && graph->nodes[a].op == ZS_OP_SQUARE)
+        return ZS_OP1(graph, ABS, graph->nodes[a].arg[0]);
     // The derivative of a minimum asks which operand equals it, and bounds can never affirm that.
     if (is_minimum(node) || is_maximum(node)) {
         for (int k = 0; k < 2; k++)

@@ -17,11 +17,11 @@ typedef struct pinning {
     bool *changed; // for each of the inspection's faces
 } pinning;
 
-// The nearest point along the spot's normal at which the solid ends.
-static bool find_foot(zs_sensor *sensor, const zs_spot *spot, stray *found)
+// The nearest point in a direction, or against it, at which the solid ends.
+static void find_foot(zs_sensor *sensor, const zs_spot *spot, zs_vec3 normal, stray *found)
 {
     double pitch = 2 * REACH * sensor->mesher->tolerance / PROBES, least = INFINITY;
-    zs_vec3 center = zs_vec3_load(spot->at), normal = zs_vec3_load(spot->normal);
+    zs_vec3 center = zs_vec3_load(spot->at);
     zs_samples samples;
     samples.count = 0;
     for (int i = 0; i < PROBES; i++)
@@ -32,9 +32,22 @@ static bool find_foot(zs_sensor *sensor, const zs_spot *spot, stray *found)
         if (samples.value[i - 1] < 0 && samples.value[i] >= 0 && fabs(height) < fabs(least))
             least = height;
     }
-    if (isfinite(least))
+    if (fabs(least) < found->distance)
         *found = (stray){spot, zs_ivec3_round(zs_vec3_move(center, normal, least)), fabs(least)};
-    return isfinite(least);
+}
+
+static stray locate(zs_sensor *sensor, const zs_spot *spot)
+{
+    stray found = {.distance = INFINITY};
+    zs_samples samples;
+    samples.count = 0;
+    zs_samples_add(&samples, zs_vec3_load(spot->at));
+    zs_sensor_gradients(sensor, &samples);
+    zs_vec3 slope = zs_samples_slope(&samples, 0);
+    find_foot(sensor, spot, zs_vec3_load(spot->normal), &found);
+    if (isnormal(zs_vec3_length(slope)))
+        find_foot(sensor, spot, zs_vec3_normalize(slope), &found);
+    return found;
 }
 
 // Whether one of a fan's triangles has no area, or meets a face that stays.
@@ -59,8 +72,26 @@ static bool is_unsound(const pinning *work, const zs_triangle *fan, int count, c
     return false;
 }
 
-static void pin(const pinning *work, zs_sensor *sensor, const zs_spot *spot, zs_ivec3 foot)
+static bool is_within(zs_sensor *sensor, const zs_triangle *fan, int count, double distance)
 {
+    bool near = true;
+    for (int i = 0; i < count && near; i++) {
+        zs_spot spots[ZS_FACE_SPOTS + 3];
+        size_t size = zs_spread_spots(&fan[i], 2 * sensor->mesher->tolerance, spots);
+        for (int k = 1; k < 4; k++)
+            spots[size++] =
+                zs_spot_make(zs_triangle_point(&fan[i], k / 4.0, 0), zs_vec3_load(spots->normal), false);
+        near = zs_sensor_all_near(sensor, spots, size, distance, NULL);
+    }
+    return near;
+}
+
+// `share` is how far the new vertex goes from the mesh to the surface.
+static void pin(const pinning *work, zs_sensor *sensor, const stray *of, double share)
+{
+    const zs_spot *spot = of->spot;
+    zs_vec3 start = zs_vec3_load(spot->at);
+    zs_ivec3 foot = zs_ivec3_round(zs_vec3_move(start, zs_vec3_sub(zs_ivec3_real(of->foot), start), share));
     zs_piece *piece = work->piece;
     uint32_t corner = spot->corner, twin = spot->on_edge ? work->mesh->twins[corner] : corner;
     uint32_t old[2] = {corner / 3, twin / 3}, vertex = (uint32_t)piece->points.count;
@@ -76,7 +107,8 @@ static void pin(const pinning *work, zs_sensor *sensor, const zs_spot *spot, zs_
         fan[i] = zs_triangle_of(piece->points.items,
                                 (zs_face){{vertex, zs_corner_vertex(piece->faces.items, rim[i]),
                                            zs_corner_vertex(piece->faces.items, zs_next_corner(rim[i]))}});
-    if (is_unsound(work, fan, count, old, (int32_t)(REACH * sensor->mesher->tolerance) + 2))
+    if (is_unsound(work, fan, count, old, (int32_t)(REACH * sensor->mesher->tolerance) + 2) ||
+        !is_within(sensor, fan, count, ZS_MAX(of->distance, sensor->mesher->tolerance)))
         return;
     piece->points.count++;
     for (int i = 0; i < count; i++)
@@ -102,14 +134,16 @@ zs_status zs_pin_strays(const zs_mesher *mesher, const zs_inspection *mesh, cons
     stray *list = calloc(strays->count + 1, sizeof *list);
     size_t count = 0;
     for (size_t i = 0; i < strays->count && zs_sensor_check(&sensor, work.changed && list); i++) {
-        count += strays->items[i].corner != ZS_NONE && find_foot(&sensor, &strays->items[i], &list[count]);
+        list[count] = locate(&sensor, &strays->items[i]);
+        count += list[count].spot && list[count].spot->corner != ZS_NONE;
         if (sensor.status == ZS_OK)
             sensor.status = zs_pool_poll(zs_context_pool(mesher->context), NULL, 0, error);
     }
     if (count)
         qsort(list, count, sizeof *list, furthest_first);
     for (size_t i = 0; i < count && sensor.status == ZS_OK; i++)
-        pin(&work, &sensor, list[i].spot, list[i].foot);
+        for (int halvings = 0; halvings < 3; halvings++)
+            pin(&work, &sensor, &list[i], ldexp(1, -halvings));
     free(list);
     free(work.changed);
     zs_context_return_worker(mesher->context, worker);
