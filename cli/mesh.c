@@ -149,7 +149,7 @@ static zs_status run(cli_state *cli)
     int format;
     const cli_option table[] = {
         CLI_OPTION("tolerance", "T", parse_tolerance, &options,
-                   "the largest error, in the field's units or as printed (0.05mm)"),
+                   "the largest error, in the field's units or as printed, such as 0.05mm"),
         CLI_OPTION("fit", "LENGTH", parse_length, &options.fit,
                    "scale the longest side to this, such as 50mm"),
         CLI_OPTION("scale", "LENGTH", parse_length, &options.scale,
