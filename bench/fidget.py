@@ -18,6 +18,7 @@ from meshing import against_fidget
 ENGINE, PEER = BUILD / "bench_engine", BUILD / "peers/release/fidget-peer"
 JOBS = ["values", "gradients", "geometry:1024", "geometry:2048", "mask:1024", "mask:4096", "mesh:256"]
 POINTS = 1 << 18
+TIMED_OUT = 124
 
 
 def agreement(job: str, size: int, ours: np.ndarray, theirs: np.ndarray) -> float:
@@ -34,6 +35,10 @@ def agreement(job: str, size: int, ours: np.ndarray, theirs: np.ndarray) -> floa
     return float((close & (facing | np.isnan(ours[:pixels]) | (ours[:pixels] > 1 - 4 / size))).mean())
 
 
+def milliseconds(seconds: float) -> str:
+    return np.format_float_positional(seconds * 1e3, precision=3, fractional=False, trim="-")
+
+
 def compare(job: str, model: Path, threads: int, options: argparse.Namespace, folder: Path) -> tuple[float, str]:
     name, _, side = job.partition(":")
     if name == "mesh":
@@ -46,12 +51,18 @@ def compare(job: str, model: Path, threads: int, options: argparse.Namespace, fo
         model = folder / "slice"
     for _ in range(options.rounds):
         for program, task in sides.items():
-            out = folder / program.name
-            printed = output_of(program, task, model, side or 1, threads, options.seconds, out, *points)
+            words = [program, task, model, side or 1, threads, options.seconds, folder / program.name, *points]
+            try:
+                printed = output_of("timeout", options.limit if program == PEER else 0, *words)
+            except subprocess.CalledProcessError as failure:
+                if failure.returncode != TIMED_OUT:
+                    raise
+                least = options.limit / best[ENGINE]
+                return least, f"**over {least:.0f}** ({milliseconds(best[ENGINE])} ms)"
             best[program] = min(best[program], float(printed.split()[0]))
     share = agreement(name, int(side or 1), *(np.fromfile(folder / program.name, np.float32) for program in sides))
     ratio = best[PEER] / best[ENGINE]
-    ours = f"{best[ENGINE] * 1e3:.3g} ms" if side else f"{POINTS / best[ENGINE] / 1e6:.0f} M/s"
+    ours = f"{milliseconds(best[ENGINE])} ms" if side else f"{POINTS / best[ENGINE] / 1e6:.0f} M/s"
     return ratio, f"**{ratio:.1f}** ({ours}{'' if share >= 0.99 else f', {share:.0%} agree'})"
 
 
@@ -79,6 +90,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="just the workloads whose name holds this")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--seconds", type=float, default=0.2, help="for each side in each round")
+    parser.add_argument("--limit", type=float, default=60, help="seconds after which Fidget is stopped")
     parser.add_argument("--built", action="store_true", help="build nothing")
     options = parser.parse_args()
     if not options.built:

@@ -27,7 +27,7 @@ vec3 triple()
 float zsClearance(vec3 p)
 {
 #ifdef ZS_GRID
-    return gridClearance(grid, studio.floor, p);
+    return gridClearance(grid, p);
 #else
     return zsSolid(p);
 #endif

@@ -63,16 +63,15 @@ float alongRow(int index, float share)
     return mix(float(int(word & 0xffffu)), float(int(word >> 16)), share);
 }
 
-// Beyond the grid there is only the floor, if that.
-float gridClearance(Grid grid, float floorHeight, vec3 p)
+// Nothing beyond the grid casts a shadow.
+float gridClearance(Grid grid, vec3 p)
 {
     vec3 at = (p - grid.low) / grid.spacing, within = clamp(at, vec3(0.), grid.size - 1.001), share = fract(within);
     ivec3 cell = ivec3(within);
     int row = int(grid.size.x), layer = row * int(grid.size.y), index = cell.x + cell.y * row + cell.z * layer;
     float front = mix(alongRow(index, share.x), alongRow(index + row, share.x), share.y);
     float back = mix(alongRow(index + layer, share.x), alongRow(index + layer + row, share.x), share.y);
-    float clearance = length(vec4((at - within) * grid.spacing, mix(front, back, share.z) * grid.unit));
-    return min(clearance, p.y - floorHeight);
+    return length(vec4((at - within) * grid.spacing, mix(front, back, share.z) * grid.unit));
 }
 
 // `hit` is a depth, or -1, and the gradient there.

@@ -125,6 +125,9 @@ static zs_ref fold_product(zs_graph *graph, zs_ref a, zs_ref b)
 
 static zs_ref fold_quotient(zs_graph *graph, zs_ref a, zs_ref b)
 {
+    // Besides being quicker, this spares lavapipe a division that it takes for undefined.
+    if (equals(graph, b, 0))
+        return ZS_OP2(graph, MUL, a, zs_graph_float(graph, has_bits(graph, b, 0) ? INFINITY : -INFINITY));
     int exponent;
     float divisor = is(graph, b, ZS_OP_CONST) ? zs_bits_float(operand(graph, b, 0)) : 0;
     if (fabsf(frexpf(divisor, &exponent)) == 0.5f && isnormal(1 / divisor))

@@ -57,10 +57,10 @@ static void call_word(void *user, zs_graph *graph, const zs_ref *index, zs_ref *
 static void call_grid(void *user, zs_graph *graph, const zs_ref *point, zs_ref *results)
 {
     const builder *b = user;
-    zs_ref arguments[GRID_WORDS + 4];
+    zs_ref arguments[GRID_WORDS + 3];
     memcpy(arguments, b->settings + ZS_SETTING(grid), GRID_WORDS * sizeof *arguments);
-    arguments[GRID_WORDS] = b->settings[ZS_SETTING(studio.floor)];
-    memcpy(arguments + GRID_WORDS + 1, point, 3 * sizeof *point);
+
+    memcpy(arguments + GRID_WORDS, point, 3 * sizeof *point);
     results[0] = 0;
     zs_invocation invocation = {"gridClearance", arguments, results,
                                 &(zs_hook){"zsClearanceWord", call_word, user}, 1};

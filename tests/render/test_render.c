@@ -167,6 +167,24 @@ static void a_hash_is_the_same_on_each_device(void **state)
     zs_field_destroy(field);
 }
 
+static void the_dips_of_a_floor_are_lit(void **state)
+{
+    zs_render_options options = small(ZS_RENDER_LIT, ZS_VIEW_ORBIT);
+    assert_true(draw(*state, "min(p.y + 1.5 + .5 * sin(p.x) * sin(p.z), dot(p, p) - 1.)", NULL, &options)
+                    .extent.has_floor);
+    int dark = 0;
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        dark += rgba[pixel][0] < 110;
+    assert_in_range(dark, 0, PIXELS / 50);
+}
+
+static void a_division_by_zero_is_infinite(void **state)
+{
+    draw_front(*state, "min(p.y / 0., 5.) + mod(p.x, 0.) - p.x");
+    for (int pixel = 0; pixel < PIXELS; pixel++)
+        assert_int_equal(isnan(depths[pixel]) != 0, pixel < PIXELS / 2);
+}
+
 static void the_bounds_cap_the_solid(void **state)
 {
     draw_front(*state, "p.y");
@@ -299,6 +317,8 @@ int main(void)
                                          cmocka_unit_test(a_roof_over_the_viewer_casts_no_shadow),
                                          cmocka_unit_test(an_endless_loop_is_an_error),
                                          cmocka_unit_test(a_hash_is_the_same_on_each_device),
+                                         cmocka_unit_test(the_dips_of_a_floor_are_lit),
+                                         cmocka_unit_test(a_division_by_zero_is_infinite),
                                          cmocka_unit_test(the_bounds_cap_the_solid),
                                          cmocka_unit_test(masks_sample_pixel_centres),
                                          cmocka_unit_test(each_view_looks_along_its_axis),
