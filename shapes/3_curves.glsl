@@ -13,7 +13,7 @@ float sdCircle(vec2 p, float r)
 // root from below (the secular equation of More and Sorensen, 1983). q has no negative component.
 float zsEllipsoid(vec3 q, vec3 radii)
 {
-    float largest = max(zsSort(radii).z, 1e-9);
+    float largest = max(zsSort(radii).z, 1e-6);
     vec3 r = max(radii / largest, 1e-6), x = q / largest;
     float least = zsSort(r).x;
     vec3 gap = (r - least) * (r + least);
@@ -46,7 +46,7 @@ float sdEllipse(vec2 p, vec2 ab)
 {
     // Just off the axes, one point is nearest.
     float largest = max(ab.x, ab.y);
-    return zsEllipsoid(vec3(max(abs(p), 1e-6 * largest + 1e-15), 0), vec3(ab, largest));
+    return zsEllipsoid(vec3(max(abs(p), 1e-8 * largest + 1e-14), 0), vec3(ab, largest));
 }
 
 /// The hull of the disc of radius r1 at the origin and the disc of radius r2 at (0, h).

@@ -14,7 +14,7 @@ float sdSphere(vec3 p, float r)
 float sdEllipsoid(vec3 p, vec3 r)
 {
     // Just off the planes of symmetry, one point is nearest.
-    return zsEllipsoid(max(abs(p), 1e-6 * zsSort(r).z + 1e-15), r);
+    return zsEllipsoid(max(abs(p), 1e-8 * zsSort(r).z + 1e-14), r);
 }
 
 /// The part of the ball of radius r that lies above y = h.

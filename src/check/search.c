@@ -53,8 +53,8 @@ zs_status zs_search_begin(zs_search *search, zs_context *context, zs_program *pr
     zs_check_options chosen = options ? *options : zs_check_defaults();
     ZS_TRY(validate(&chosen, error));
     // The distance to a single point has no scale of its own.
-    bool is_point =
-        extent->kind != ZS_BOUNDS_GIVEN && extent->level > 0 && zs_box_diagonal(&extent->bounds) < 1e-3;
+    bool is_point = extent->kind != ZS_BOUNDS_GIVEN &&
+                    zs_box_diagonal(&extent->bounds) < (extent->level > 0 ? 1e-3 : 1e-6);
     zs_box bounds = zs_box_widen(&extent->bounds, flat, is_point ? 1 : 0);
     double diagonal = zs_box_diagonal(&bounds);
     double margin =
