@@ -11,7 +11,7 @@ static uint8_t colors[] = {255, 0, 0, 0, 255, 0, 0, 0, 255, 188, 188, 188};
 static const zs_mesh tetrahedron = {vertices, colors, triangles, 4, 4, true};
 
 // The caller frees the bytes.
-static char *written(const zs_mesh *mesh, const zs_outline *outline, int format, size_t *size)
+static char *written(const zs_mesh *mesh, const zs_outline *outline, unsigned format, size_t *size)
 {
     zs_error error;
     zs_output *output;
