@@ -243,7 +243,9 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
 
 static void find_level(const survey *s, float seen_at, zs_extent *extent)
 {
-    extent->level = seen_at > 0 || s->probe.borders.count ? seen_at : (float)(UNSIGNED_LEVEL * zs_box_diagonal(&extent->bounds));
+    extent->level = seen_at > 0 || s->probe.borders.count
+                        ? seen_at
+                        : (float)(UNSIGNED_LEVEL * zs_box_diagonal(&extent->bounds));
     if (extent->level > 0 && extent->kind == ZS_BOUNDS_PROVED)
         extent->kind = ZS_BOUNDS_SAMPLED; // the proof was for level zero
 }
@@ -269,7 +271,8 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
     return ZS_OK;
 }
 
-// Samples lose a thin cable or a tunnel somewhere. Far beyond what a shader's camera sees, that is no real end.
+// Samples lose a thin cable or a tunnel somewhere. Far beyond what a shader's camera sees, that is no real
+// end.
 static void end_at_sight(const survey *s, const zs_box *seen, zs_extent *extent)
 {
     for (int axis = 0; axis < 3; axis++)
@@ -302,7 +305,8 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     ZS_TRY(find_floor(s, extent, error));
     if (extent->viewpoint.found && extent->kind == ZS_BOUNDS_SAMPLED)
         end_at_sight(s, &sight.seen, extent);
-    if (!extent->has_floor && extent->viewpoint.found && (extent->endless[0] || extent->endless[1] || extent->endless[2]))
+    if (!extent->has_floor && extent->viewpoint.found &&
+        (extent->endless[0] || extent->endless[1] || extent->endless[2]))
         extent->bounds = sight.seen;
     else if (!extent->has_floor && endless_axes(s))
         ZS_TRY(choose_box(s, zs_field_is_2d(field) && !extent->enclosed, &extent->bounds, error));

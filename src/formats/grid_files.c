@@ -128,7 +128,7 @@ zs_status zs_ply_begin_samples(zs_output *output, size_t count, bool gradient, z
     return zs_output_write(output, "", 0, error);
 }
 
-ZS_VECTORIZED void zs_floats_to_halves(const float *values, size_t count, uint16_t *halves)
+ZS_VECTORIZED static void convert_to_halves(const float *values, size_t count, uint16_t *halves)
 {
     enum { DROPPED_BITS = 13, LARGEST = 0x7bff, INFINITE = 0x7c00, QUIET = 0x200 };
     const uint32_t least_normal = zs_float_bits(0x1p-14f), infinity = zs_float_bits(INFINITY);
@@ -144,4 +144,10 @@ ZS_VECTORIZED void zs_floats_to_halves(const float *values, size_t count, uint16
                                                       : size > infinity ? INFINITE | QUIET
                                                                         : INFINITE));
     }
+}
+
+// GCC would export a vectorised function that is not static.
+void zs_floats_to_halves(const float *values, size_t count, uint16_t *halves)
+{
+    convert_to_halves(values, count, halves);
 }

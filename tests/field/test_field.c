@@ -31,14 +31,17 @@ static void uniforms_time_and_level_change_the_value(void **state)
 static void idioms_have_close_bounds(void **state)
 {
     (void)state;
-    static const char text[] = "float hash(vec3 p) { return fract(sin(dot(p, vec3(17, 59, 83))) * 9137.); }\n"
+    static const char text[] =
+        "float hash(vec3 p) { return fract(sin(dot(p, vec3(17, 59, 83))) * 9137.); }\n"
         "float row(vec3 i, float u) { return mix(hash(i), hash(i + vec3(1, 0, 0)), u); }\n"
         "float noise(vec3 p) { vec3 i = floor(p), f = p - i, u = f * f * (3. - 2. * f);\n"
         "return mix(row(i, u.x), row(i + vec3(0, 1, 0), u.x), u.y); }\n"
         "float quintic(float f) { return f * f * f * (f * (f * 6. - 15.) + 10.); }\n"
         "float hump(float h) { return 4. * h * (1. - h); }\n"
         "vec2 nearer(vec2 a, vec2 b) { return a.x < b.x ? a : b; }\n";
-    const char *const idioms[] = {"noise(p)", "mix(0., hash(p), quintic(fract(p.x)))", "abs(hump(clamp(p.x, 0., 1.)))", "nearer(vec2(abs(p.x), 1), vec2(fract(p.y), 2)).x"};
+    const char *const idioms[] = {"noise(p)", "mix(0., hash(p), quintic(fract(p.x)))",
+                                  "abs(hump(clamp(p.x, 0., 1.)))",
+                                  "nearer(vec2(abs(p.x), 1), vec2(fract(p.y), 2)).x"};
     for (size_t i = 0; i < ZS_COUNT(idioms); i++) {
         zs_error error;
         zs_range range;
@@ -52,7 +55,8 @@ static void idioms_have_close_bounds(void **state)
 static void confining_a_polynomial_keeps_its_values(void **state)
 {
     (void)state;
-    zs_field *field = compile_field("float map(vec3 p) { float f = fract(p.x); return f * f * (3. - 2. * f) + p.y; }", NULL);
+    zs_field *field = compile_field(
+        "float map(vec3 p) { float f = fract(p.x); return f * f * (3. - 2. * f) + p.y; }", NULL);
     for (int i = 0; i < 1000; i++) {
         float f = (float)i / 1000;
         assert_near(value_at(field, f, 0, 0), f * f * (3 - 2 * f), 0);
@@ -127,8 +131,11 @@ static void progress_can_cancel(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(uniforms_time_and_level_change_the_value), cmocka_unit_test(ranges_hold_the_values), cmocka_unit_test(idioms_have_close_bounds), cmocka_unit_test(confining_a_polynomial_keeps_its_values),
-        cmocka_unit_test(bits_do_not_depend_on_threads_or_back_end), cmocka_unit_test(progress_can_cancel)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(uniforms_time_and_level_change_the_value),
+                                       cmocka_unit_test(ranges_hold_the_values),
+                                       cmocka_unit_test(idioms_have_close_bounds),
+                                       cmocka_unit_test(confining_a_polynomial_keeps_its_values),
+                                       cmocka_unit_test(bits_do_not_depend_on_threads_or_back_end),
+                                       cmocka_unit_test(progress_can_cancel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
