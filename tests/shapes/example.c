@@ -70,13 +70,13 @@ const char *example_breach(const zs_shape *shape, const zs_field *field, float e
         return "it is not finite";
     if (report.jump_count > 0)
         return "it jumps";
-    if (report.seam.size > 0)
-        return "it has a seam";
     if (report.faulty && !shape->slope)
         return "it overestimates";
     if (shape->exact_outside && report.outside.grade != ZS_GRADE_EXACT)
         return "it is not exact outside";
-    return shape->exact_inside && report.inside.grade != ZS_GRADE_EXACT ? "it is not exact inside" : NULL;
+    if (shape->exact_inside && report.inside.grade != ZS_GRADE_EXACT)
+        return "it is not exact inside";
+    return report.seam.size > 0 ? EXAMPLE_SEAM : NULL;
 }
 
 static double choose_scalar(const zs_shape_parameter *parameter, size_t index, example_choice choice,

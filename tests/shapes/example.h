@@ -38,6 +38,8 @@ bool example_thorough(void);
 // Its own for each shape, and for each value of ZEROSET_THOROUGH.
 uint64_t example_seed(const example *e);
 
+#define EXAMPLE_SEAM "it has a seam"
+
 // What zs_check() holds against a field that has the shape's label, or NULL.
 const char *example_breach(const zs_shape *shape, const zs_field *field, float effort);
 

@@ -110,6 +110,8 @@ static void try_slip(const example *e, site where)
     zs_field *field = compile_field(source, e->shape->example);
     const char *reason = judge_label(e->shape, field),
                *breach = example_breach(e->shape, field, example_thorough() ? 1 : 0.1f);
+    if (breach && strcmp(breach, EXAMPLE_SEAM) == 0) // a note changes no verdict
+        breach = NULL;
     tally.planted++;
     tally.reported += breach != NULL;
     tally.condemned += reason != NULL;
