@@ -5,7 +5,8 @@
 
 enum {
     PIECE_WEIGHT = 1500, // octants: such a piece fits in a core's cache
-    HANDLE_PASSES = 5,
+    HANDLE_PASSES = 4,
+    FACES_PER_HANDLE = 4000,
 };
 
 typedef struct job {
@@ -46,14 +47,25 @@ static bool has_torn(const zs_piece *piece)
     return torn;
 }
 
+// Each pass goes over the whole piece, so in a large one it must find many handles to earn another.
+static void mend(zs_sensor *sensor, zs_piece *piece, bool trim)
+{
+    for (int pass = 0; pass < HANDLE_PASSES && (!trim || has_torn(piece)); pass++) {
+        size_t cuts = zs_cut_handles(sensor, piece);
+        if (cuts)
+            zs_simplify(sensor, piece, trim);
+        if (cuts <= piece->faces.count / FACES_PER_HANDLE)
+            break;
+    }
+}
+
 static void reduce(zs_sensor *sensor, zs_piece *piece)
 {
-    for (int pass = 0; pass < HANDLE_PASSES && has_torn(piece) && (!pass || zs_cut_handles(sensor, piece));
-         pass++)
+    if (has_torn(piece))
         zs_simplify(sensor, piece, true);
+    mend(sensor, piece, true);
     zs_simplify(sensor, piece, false);
-    for (int pass = 0; pass < HANDLE_PASSES && zs_cut_handles(sensor, piece); pass++)
-        zs_simplify(sensor, piece, false);
+    mend(sensor, piece, false);
 }
 
 static zs_status do_job(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)

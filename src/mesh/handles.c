@@ -2,6 +2,7 @@
 // Collapses shrink each to a ring of three edges, and here the mesh is cut along that ring and both sides are
 // capped.
 #include "mesh/collapse.h"
+#include "mesh/spots.h"
 
 enum {
     MAX_DETOUR = 256, // faces on the way round a handle
@@ -12,6 +13,7 @@ typedef struct cutter {
     zs_editor editor; // for its fans
     uint32_t *visits, visit;
     size_t old_faces;
+    bool put_off; // some ring may be cut later
 } cutter;
 
 // Three corners whose edges close a ring that is no face.
@@ -197,6 +199,17 @@ static bool prune(cutter *work, const ring *of, const side *knot)
     return true;
 }
 
+static bool cap_is_near(const zs_editor *editor, const ring *of)
+{
+    double tolerance = editor->sensor->mesher->tolerance;
+    zs_triangle cap = zs_triangle_of(editor->piece->points.items,
+                                     (zs_face){{of->vertices[0], of->vertices[1], of->vertices[2]}});
+    zs_spot spots[ZS_FACE_SPOTS];
+    return zs_vec3_length(zs_triangle_normal(&cap)) < 2 * tolerance * tolerance ||
+           zs_sensor_all_near(editor->sensor, spots, zs_spread_spots(&cap, tolerance, spots),
+                              0.85 * tolerance, NULL);
+}
+
 // A cut could part the solid unless a way leads round it.
 static bool mend(cutter *work, const ring *of)
 {
@@ -239,6 +252,7 @@ static bool cut_at(cutter *work, uint32_t vertex)
         return false;
     for (int i = 0; i < fan.count; i++) {
         uint32_t middle = fan.ends[i];
+        work->put_off |= editor->corners[middle] == ZS_NONE;
         if (middle < vertex || editor->corners[middle] == ZS_NONE || !is_near(editor, vertex, middle) ||
             !zs_find_fan(editor, editor->twins[fan.corners[i]], &second))
             continue;
@@ -249,14 +263,17 @@ static bool cut_at(cutter *work, uint32_t vertex)
                     continue;
                 ring found = {{fan.corners[i], second.corners[j], editor->twins[fan.corners[k]]},
                               {vertex, middle, last}};
-                if (is_near(editor, vertex, last) && is_thin(editor, &found) && mend(work, &found))
+                if (!is_near(editor, vertex, last) || !is_thin(editor, &found))
+                    continue;
+                if (cap_is_near(editor, &found) && mend(work, &found))
                     return true;
+                work->put_off = true;
             }
     }
     return false;
 }
 
-bool zs_cut_handles(zs_sensor *sensor, zs_piece *piece)
+size_t zs_cut_handles(zs_sensor *sensor, zs_piece *piece)
 {
     size_t vertices = piece->points.count, faces = piece->faces.count, cuts = 0;
     size_t most = MAX_CUTS + faces / 256;
@@ -271,10 +288,17 @@ bool zs_cut_handles(zs_sensor *sensor, zs_piece *piece)
         for (size_t vertex = 0; vertex < vertices; vertex++)
             if (!zs_span_surrounds(&piece->span, piece->points.items[vertex]))
                 work.editor.corners[vertex] = ZS_NONE;
-        for (uint32_t vertex = 0; vertex < vertices && cuts < most && sensor->status == ZS_OK; vertex++)
-            cuts += work.editor.corners[vertex] != ZS_NONE && cut_at(&work, vertex);
+        for (uint32_t vertex = 0; vertex < vertices && cuts < most && sensor->status == ZS_OK; vertex++) {
+            zs_vertex *own = &piece->vertices.items[vertex];
+            if (work.editor.corners[vertex] == ZS_NONE || own->ringless)
+                continue;
+            work.put_off = false;
+            bool done = cut_at(&work, vertex);
+            own->ringless = !done && !work.put_off;
+            cuts += done;
+        }
     }
     free(words);
     zs_bvh_free(&work.editor.bvh);
-    return cuts > 0 && sensor->status == ZS_OK && zs_sensor_check(sensor, zs_piece_compact(piece));
+    return cuts && sensor->status == ZS_OK && zs_sensor_check(sensor, zs_piece_compact(piece)) ? cuts : 0;
 }

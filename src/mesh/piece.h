@@ -22,6 +22,7 @@ typedef struct zs_vertex {
     // It is where a knife edge or a crack grows thinner than the tolerance. The rim there is ragged, in a way
     // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
     bool torn;
+    bool ringless; // no handle has been found here since its faces last changed
 } zs_vertex;
 
 static inline void zs_vertex_absorb(zs_vertex *vertex, const zs_vertex *other)
@@ -35,6 +36,7 @@ static inline void zs_vertex_absorb(zs_vertex *vertex, const zs_vertex *other)
 static inline void zs_vertex_reopen(zs_vertex *vertex)
 {
     vertex->tried = -1;
+    vertex->ringless = false;
     vertex->untried = vertex->cheapest = 0;
 }
 
@@ -42,6 +44,7 @@ static inline void zs_vertex_reopen(zs_vertex *vertex)
 static inline void zs_vertex_retry(zs_vertex *vertex)
 {
     vertex->tried = -1;
+    vertex->ringless = false;
     vertex->untried = vertex->cheapest;
 }
 
@@ -90,8 +93,8 @@ void zs_mark_torn(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
 // go.
 void zs_simplify(zs_sensor *sensor, zs_piece *piece, bool trim);
 
-// Returns whether it has removed some tiny handles.
-bool zs_cut_handles(zs_sensor *sensor, zs_piece *piece);
+// Returns how many tiny handles it has removed.
+size_t zs_cut_handles(zs_sensor *sensor, zs_piece *piece);
 
 // The whole surface as one piece, which the caller frees, also after a failure. Frees the tree on the way.
 zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost,

@@ -82,13 +82,15 @@ bool zs_sharpen(zs_editor *editor, uint32_t vertex)
     samples.count = 0;
     zs_quadric faces = {0}, planes = {0};
     zs_vec3 from = zs_ivec3_real(piece->points.items[vertex]);
+    double area = 0, tolerance = editor->sensor->mesher->tolerance;
     for (int i = 0; i < fan.count; i++) {
         zs_triangle triangle = zs_triangle_of(piece->points.items, piece->faces.items[fan.corners[i] / 3]);
         zs_quadric face = zs_quadric_of_plane(zs_vec3_normalize(zs_triangle_normal(&triangle)), from);
         faces = zs_quadric_add(&faces, &face);
+        area += zs_vec3_length(zs_triangle_normal(&triangle)) / 2;
         zs_samples_add(&samples, zs_triangle_point(&triangle, 1 / 3.0, 1 / 3.0));
     }
-    if (!zs_quadric_bends(&faces, 0.2))
+    if (area < 100 * tolerance * tolerance || !zs_quadric_bends(&faces, 0.2))
         return false;
     // The vertex's own planes may lack one side: they go wherever that side's vertices went.
     zs_sensor_gradients(editor->sensor, &samples);
@@ -101,7 +103,7 @@ bool zs_sharpen(zs_editor *editor, uint32_t vertex)
     }
     zs_vec3 best = zs_quadric_best(&planes, from);
     double distance = zs_vec3_length(zs_vec3_sub(best, from)), exact = editor->exact;
-    if (!(distance > 2 * exact && distance < 16 * editor->sensor->mesher->tolerance &&
+    if (!(distance > 2 * exact && distance < 16 * tolerance &&
           zs_quadric_error(&planes, best) < fan.count * exact * exact))
         return false;
     // Where the faces are curved, their planes meet off the surface.
