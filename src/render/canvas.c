@@ -61,7 +61,7 @@ store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *cons
         canvas->floats ? canvas->floats + pixel * (mode == ZS_RENDER_NORMALS ? 3 : 1) : NULL;
 
 #define EACH_RAY for (size_t i = 0, at = 0; i < count; i++, at += stride)
-    if (mode == ZS_RENDER_LIT) {
+    if (mode == ZS_RENDER_LIT && rgba) {
         EACH_RAY put(rgba + 4 * i, depths[at] / zs[at], xs[at] / zs[at], ys[at] / zs[at], zs[at]);
     } else if (mode == ZS_RENDER_NORMALS && floats) {
         EACH_RAY
@@ -72,7 +72,7 @@ store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *cons
             floats[3 * i + 1] = ys[at] * scale;
             floats[3 * i + 2] = zs[at] * scale;
         }
-    } else if (mode == ZS_RENDER_NORMALS) {
+    } else if (mode == ZS_RENDER_NORMALS && rgba) {
         EACH_RAY
         {
             float scale =
