@@ -64,9 +64,11 @@ static bool gather_star(zs_editor *editor, const zs_fan *fan, int edge, star *ma
         made->corners[count] = corner;
         made->rim[count++] = end;
     }
+    if (count < 3)
+        return false;
     made->rim[count] = made->rim[0];
     made->count = count;
-    return count > 2;
+    return true;
 }
 
 static zs_vec3 position(const zs_editor *editor, uint32_t vertex)
@@ -189,7 +191,7 @@ static double distance_to_star(const zs_editor *editor, const star *of, zs_ivec3
 static bool keeps_witnesses(const zs_editor *editor, star *made)
 {
     const zs_piece *piece = editor->piece;
-    double tolerance = editor->sensor->mesher->tolerance, furthest[ZS_MAX_VALENCE];
+    double tolerance = editor->sensor->mesher->tolerance, furthest[ZS_MAX_VALENCE] = {0};
     zs_ivec3 points[ZS_MAX_VALENCE + 4];
     int count = 0;
     if (!made->trims)

@@ -7,7 +7,7 @@
 
 #define FOR_EACH_BIT(name, mask)                                                                             \
     for (uint64_t name##_left = (mask); name##_left; name##_left &= name##_left - 1)                         \
-        for (int name = __builtin_ctzll(name##_left), name##_once = 1; name##_once; name##_once = 0)
+        for (int(name) = __builtin_ctzll(name##_left), name##_once = 1; name##_once; name##_once = 0)
 
 enum {
     SMALLEST_SMOOTH = ZS_BRICK / 2, // a sheet that needs smaller cells is cheaper to sample

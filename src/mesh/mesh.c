@@ -12,8 +12,9 @@ static zs_status paint(const zs_model *model, zs_mesh *mesh, zs_error *error)
     float *points = calloc(2 * count, sizeof *points), *colors = points ? points + count : NULL;
     mesh->colors = malloc(count);
     zs_status status = points && mesh->colors ? ZS_OK : zs_fail_memory(error);
-    for (size_t i = 0; status == ZS_OK && i < count; i++)
-        points[i] = (float)model->piece.points.items[i / 3].at[i % 3] * model->mesher.unit;
+    for (size_t i = 0; status == ZS_OK && i < mesh->vertex_count; i++)
+        zs_vec3_store(zs_vec3_scale(zs_ivec3_real(model->piece.points.items[i]), model->mesher.unit),
+                      points + 3 * i);
     if (status == ZS_OK)
         status = zs_context_run_rows(model->field->context, "colouring", model->field->color.program, points,
                                      colors, mesh->vertex_count, error);
@@ -27,7 +28,7 @@ static zs_status take_mesh(const zs_model *model, zs_mesh *mesh, zs_box *box, zs
 {
     const zs_piece *piece = &model->piece;
     *mesh = (zs_mesh){.vertices = calloc(piece->points.count, 3 * sizeof(float)),
-                      .triangles = calloc(piece->faces.count, sizeof(zs_face)),
+                      .triangles = calloc(piece->faces.count, 3 * sizeof(uint32_t)),
                       .vertex_count = piece->points.count,
                       .triangle_count = piece->faces.count,
                       .millimeters = model->options.scale > 0 || model->options.fit > 0};

@@ -1,18 +1,10 @@
 #include "mesh/sensor.h"
 
-#include "base/error.h"
 #include "mesh/cavity.h"
 
 enum {
     WORTH_PRUNING = 48, // operations
 };
-
-bool zs_sensor_check(zs_sensor *sensor, bool allocated)
-{
-    if (!allocated && sensor->status == ZS_OK)
-        sensor->status = zs_fail_memory(sensor->error);
-    return allocated && sensor->status == ZS_OK;
-}
 
 void zs_sensor_confine(zs_sensor *sensor, zs_span span)
 {

@@ -5,6 +5,7 @@
 #ifndef ZS_MESH_SENSOR_H
 #define ZS_MESH_SENSOR_H
 
+#include "base/error.h"
 #include "mesh/octree.h"
 
 #define ZS_SENSOR_SIZE 512
@@ -37,7 +38,12 @@ void zs_sensor_confine(zs_sensor *sensor, zs_span span);
 zs_status zs_sensor_finish(zs_sensor *sensor);
 
 // Sets the status if `allocated` is false, and returns whether all is well.
-bool zs_sensor_check(zs_sensor *sensor, bool allocated);
+static inline bool zs_sensor_check(zs_sensor *sensor, bool allocated)
+{
+    if (!allocated && sensor->status == ZS_OK)
+        sensor->status = zs_fail_memory(sensor->error);
+    return allocated && sensor->status == ZS_OK;
+}
 
 typedef struct zs_samples {
     _Alignas(64) float at[3][ZS_SENSOR_SIZE], value[ZS_SENSOR_SIZE], slope[3][ZS_SENSOR_SIZE];

@@ -42,8 +42,8 @@ static void tear_thin(zs_sensor *sensor, zs_piece *piece, const uint32_t *list, 
 static void spread(zs_sensor *sensor, zs_piece *piece)
 {
     const zs_vertex *vertices = piece->vertices.items;
-    bool *tested = calloc(piece->vertices.count, sizeof *tested);
-    uint32_t *list = calloc(piece->vertices.count, sizeof *list);
+    bool *tested = calloc(piece->vertices.count + 1, sizeof *tested);
+    uint32_t *list = calloc(piece->vertices.count + 1, sizeof *list);
     size_t count = zs_sensor_check(sensor, tested && list);
     for (int step = 0; step < SPREAD && count; step++) {
         count = 0;
