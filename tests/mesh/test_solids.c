@@ -263,7 +263,9 @@ static void each_stage_can_be_stopped(void **state)
 static void what_cannot_be_meshed_is_refused(void **state)
 {
     (void)state;
-    assert_contains(refusal_of("length(p) + 1.", zs_mesh_defaults()), "no surface");
+    char padded[3000];
+    snprintf(padded, sizeof padded, "length(p) + %2900s", "1.");
+    assert_contains(refusal_of(padded, zs_mesh_defaults()), "no surface");
     assert_contains(refusal_of("sdBox(p, vec3(1, .0001, 1))", WITHIN(0.02)),
                     "no solid thicker than the tolerance");
     assert_contains(refusal_of("length(p) - 1.", WITHIN(1e-9)), "too fine");
