@@ -23,7 +23,6 @@ static float length_of(zs_bits_range range)
     return zs_bits_float(range.high) - zs_bits_float(range.low);
 }
 
-// Whatever the point, and not just where it is tame.
 static bool has_short_range(const zs_graph *graph, zs_ref ref)
 {
     const zs_node *node = &graph->nodes[ref], *inner = &graph->nodes[node->arg[0]];
@@ -32,6 +31,20 @@ static bool has_short_range(const zs_graph *graph, zs_ref ref)
                         zs_graph_is_constant(graph, node->arg[1]) &&
                         zs_graph_is_constant(graph, inner->arg[1]);
     return clamps || node->op == ZS_OP_FRACT || node->op == ZS_OP_SIN || node->op == ZS_OP_COS;
+}
+
+// The graph's own ranges hold only where the point is tame, and a CONFINE must hold everywhere.
+static zs_bits_range range_anywhere(const zs_graph *graph, zs_ref ref)
+{
+    const zs_node *node = &graph->nodes[ref];
+    zs_bits_range operands[3] = {{zs_float_bits(-INFINITY), zs_float_bits(INFINITY), true}};
+    if (node->op == ZS_OP_MIN || node->op == ZS_OP_MAX) {
+        const zs_node *inner = &graph->nodes[node->arg[0]];
+        operands[1] = graph->notes[inner->arg[1]].range;
+        operands[0] = zs_op_range(inner->op, ZS_FLOAT, operands);
+        operands[1] = graph->notes[node->arg[1]].range;
+    }
+    return zs_op_range(node->op, ZS_FLOAT, operands);
 }
 
 static bool is_step(const zs_graph *graph, zs_ref ref)
@@ -92,7 +105,9 @@ static zs_ref confined(zs_graph *graph, zs_ref ref)
     polynomial p;
     if (!is_polynomial(graph, ref, &p))
         return ref;
-    const zs_bits_range whole = graph->notes[p.variable].range;
+    const zs_bits_range whole = range_anywhere(graph, p.variable);
+    if (!(length_of(whole) < INFINITY))
+        return ref;
     float from = zs_bits_float(whole.low), low = INFINITY, high = -INFINITY;
     for (int piece = PIECES - 1; piece >= 0; piece--) {
         const float to = fmaxf(zs_bits_float(whole.high) - length_of(whole) * (float)piece / PIECES, from);

@@ -64,6 +64,24 @@ static void confining_a_polynomial_keeps_its_values(void **state)
     zs_field_destroy(field);
 }
 
+static void confining_holds_for_far_points(void **state)
+{
+    (void)state;
+    const struct {
+        const char *expression;
+        float at_a_billion;
+    } cases[] = {{"sqrt(smoothstep(-1e9, 1e9, p.x))", 1},
+                 {"sqrt(hump(fract(p.x * 2.5e-10 + .25)))", 1},
+                 {"sqrt(hump(sin(p.x * 1e-10 + .4235988)))", 1},
+                 {"abs(hump(max(min(p.x * 1e-9 + .5, 2.), 0.)))", 3}};
+    for (size_t i = 0; i < ZS_COUNT(cases); i++) {
+        zs_field *field =
+            compile_field("float hump(float h) { return 4. * h * (1. - h); }", cases[i].expression);
+        assert_near(value_at(field, 1e9f, 0, 0), cases[i].at_a_billion, 1e-5);
+        zs_field_destroy(field);
+    }
+}
+
 static void ranges_hold_the_values(void **state)
 {
     (void)state;
@@ -135,6 +153,7 @@ int main(void)
                                        cmocka_unit_test(ranges_hold_the_values),
                                        cmocka_unit_test(idioms_have_close_bounds),
                                        cmocka_unit_test(confining_a_polynomial_keeps_its_values),
+                                       cmocka_unit_test(confining_holds_for_far_points),
                                        cmocka_unit_test(bits_do_not_depend_on_threads_or_back_end),
                                        cmocka_unit_test(progress_can_cancel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
