@@ -118,9 +118,7 @@ static zs_status write_files(cli_state *cli, const job *work)
     if (asprintf(&path, "%s.json", array_path) < 0)
         return cli_fail_memory(cli);
     zs_output *report = NULL;
-    cli->output_path = path;
-    zs_status status = cli_protect_input(cli, cli->file);
-    cli->output_path = array_path;
+    zs_status status = cli_protect_sources(cli, path);
     if (status == ZS_OK)
         status = zs_output_open(path, &report, &cli->error);
     if (status == ZS_OK)

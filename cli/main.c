@@ -107,6 +107,8 @@ int main(int argc, char **argv)
         .context_options = zs_context_defaults(),
         .report = json_object(),
     };
+    cli.field_options.on_include = cli_notice_include;
+    cli.field_options.user = &cli;
     cli_catch_signals();
     zs_status status = run(&cli);
     int exit_status = cli_caught_signal() ? EXIT_TROUBLE : conclude(&cli, status);

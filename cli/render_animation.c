@@ -108,6 +108,7 @@ static zs_status write_numbered(film *job, int frame)
         return ZS_OK;
     }
     zs_output *output;
+    CLI_TRY(cli_protect_sources(cli, path));
     CLI_TRY(zs_output_open(path, &output, &cli->error));
     zs_status status = draw_frame(job, frame);
     if (status == ZS_OK)

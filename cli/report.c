@@ -32,9 +32,14 @@ void cli_report_extent(cli_state *cli, const zs_extent *extent)
     cli_report(cli, "bounds", json_pack("[oo]", cli_json_floats(low, 3), cli_json_floats(high, 3)));
     cli_report(cli, "bounds_kind", json_string(kinds[extent->kind]));
     cli_report(cli, "level", cli_json_float(cli->level + extent->level));
+    // A small box far from the origin needs more digits.
+    int digits = 5;
+    for (int axis = 0; axis < 3; axis++)
+        if (fabsf(low[axis]) > 10 * (high[axis] - low[axis]))
+            digits = 9;
     if (extent->kind != ZS_BOUNDS_GIVEN)
-        cli_note(cli, "Bounds: %.5g,%.5g,%.5g,%.5g,%.5g,%.5g (%s%s)", low[0], low[1], low[2], high[0],
-                 high[1], high[2], kinds[extent->kind],
+        cli_note(cli, "Bounds: %.*g,%.*g,%.*g,%.*g,%.*g,%.*g (%s%s)", digits, low[0], digits, low[1], digits,
+                 low[2], digits, high[0], digits, high[1], digits, high[2], kinds[extent->kind],
                  extent->kind == ZS_BOUNDS_CHOSEN ? ", since the solid has no end" : "");
     if (extent->level != 0)
         cli_note(cli, "Level: %.3g, since the surface only touches %g", cli->level + extent->level,

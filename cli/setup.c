@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_SETTING_NUMBERS = 1024, MAX_STEM = 200 };
 
@@ -14,14 +15,36 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-zs_status cli_protect_input(cli_state *cli, const char *path)
+static bool would_replace(const char *output_path, const char *path)
 {
     struct stat input, output;
-    if (path && cli->output_path && stat(path, &input) == 0 && stat(cli->output_path, &output) == 0 &&
-        S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-        return cli_fail(cli, "%s: the output would replace the input; give -o another name",
-                        cli->output_path);
-    return ZS_OK;
+    return path && output_path && strcmp(output_path, "-") != 0 && stat(output_path, &output) == 0 &&
+           (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(path, &input)) == 0 &&
+           S_ISREG(input.st_mode) && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+}
+
+static zs_status refuse_output(cli_state *cli, const char *output_path)
+{
+    return cli_fail(cli, "%s: the output would replace the input; give -o another name", output_path);
+}
+
+zs_status cli_protect_input(cli_state *cli, const char *path)
+{
+    return would_replace(cli->output_path, path) ? refuse_output(cli, cli->output_path) : ZS_OK;
+}
+
+zs_status cli_protect_sources(cli_state *cli, const char *output_path)
+{
+    bool replaces = would_replace(output_path, cli->file);
+    for (int i = 0; i < 4; i++)
+        replaces |= would_replace(output_path, cli->field_options.channels[i]);
+    return replaces ? refuse_output(cli, output_path) : ZS_OK;
+}
+
+void cli_notice_include(void *user, const char *path)
+{
+    cli_state *cli = user;
+    cli->includes_output |= would_replace(cli->output_path, path);
 }
 
 // The command's name is part of it, so that wood.glsl never replaces the texture wood.png.
@@ -48,7 +71,7 @@ zs_status cli_choose_format(cli_state *cli, const char *extensions, int *format)
         return cli_fail(cli, "--json takes standard output, so give -o a file");
     if (format)
         *format = index;
-    return cli_protect_input(cli, cli->file);
+    return cli_protect_sources(cli, cli->output_path);
 }
 
 zs_status cli_open_output(cli_state *cli, const char *extensions, int *format)
@@ -60,6 +83,8 @@ zs_status cli_open_output(cli_state *cli, const char *extensions, int *format)
 zs_status cli_commit_output(cli_state *cli)
 {
     CLI_TRY(cli_progress(cli, NULL, 1));
+    if (cli->includes_output)
+        return refuse_output(cli, cli->output_path);
     if (cli->output)
         cli_report(cli, "output", cli_json_text(cli->output_path));
     if (cli->report_incomplete)

@@ -81,6 +81,29 @@ static void refuses_bad_options(void **state)
     expect_kept(2);
 }
 
+static void replaces_no_input(void **state)
+{
+    (void)state;
+    const char *refusal = "would replace the input";
+    write_text("scene.glsl", "#include \"ball.glsl\"\n");
+    write_text("frame0.png", "earlier work");
+    expect_refusal(refusal, "export", "scene.glsl", "-o", "ball.glsl");
+    expect_refusal(refusal, "render", "ball.glsl", "--channel2", "kept.png", "-o", "kept.png");
+    expect_refusal(refusal, "render", "ball.glsl", "--channel0", "frame0.png", "--frames", "2", "--size", "8",
+                   "-o", "frame%d.png");
+    char *kept = read_bytes("ball.glsl", NULL);
+    assert_string_equal(kept, ball);
+    free(kept);
+    expect_kept(4);
+}
+
+static void tells_far_bounds_apart(void **state)
+{
+    (void)state;
+    assert_contains(expect_zeroset(0, "render", "ball.glsl", "--set", "at=1e5,0,0", "--size", "8")->err,
+                    ",100001.");
+}
+
 static void refuses_bad_sources(void **state)
 {
     (void)state;
@@ -149,6 +172,8 @@ int main(void)
         test(helps),
         test(suggests_what_was_meant),
         test(refuses_bad_options),
+        test(replaces_no_input),
+        test(tells_far_bounds_apart),
         test(refuses_bad_sources),
         test(refuses_a_gpu_that_is_not_there),
         test(applies_the_shared_options),
