@@ -96,7 +96,11 @@ zs_status zs_pool_create(const zs_context_options *options, zs_pool **pool, zs_e
         return zs_fail_memory(error);
     made->options = *options;
     made->options.threads = threads;
-    made->turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutexattr_t checked;
+    pthread_mutexattr_init(&checked);
+    pthread_mutexattr_settype(&checked, PTHREAD_MUTEX_ERRORCHECK);
+    pthread_mutex_init(&made->turn, &checked);
+    pthread_mutexattr_destroy(&checked);
     reset_threads(made);
     *pool = made;
     return ZS_OK;
@@ -195,8 +199,8 @@ zs_status zs_pool_run(zs_pool *pool, const char *stage, size_t count, zs_task_fn
                       zs_error *error)
 {
     run job = {task, user, stage, count, 0, SIZE_MAX, ZS_OK, error};
-    if (count > 1 && pool->options.threads > 1) {
-        pthread_mutex_lock(&pool->turn);
+    // The lock fails within a progress callback, whose thread has the turn already. Its run is then serial.
+    if (count > 1 && pool->options.threads > 1 && pthread_mutex_lock(&pool->turn) == 0) {
         share(pool, &job);
         pthread_mutex_unlock(&pool->turn);
     } else {

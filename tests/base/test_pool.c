@@ -78,10 +78,44 @@ static void a_forked_child_can_use_it(void **state)
     assert_int_equal(status, 0);
 }
 
+typedef struct nesting {
+    zs_pool *pool;
+    atomic_int runs;
+} nesting;
+
+static bool run_while_reporting(void *user, const char *stage, float fraction)
+{
+    (void)stage, (void)fraction;
+    nesting *n = user;
+    n->runs++;
+    return runs_each_once(n->pool);
+}
+
+// Holds the other threads back, so that the caller's takes a task and reports.
+static zs_status await_report(void *user, size_t index, int thread, zs_error *error)
+{
+    (void)index, (void)thread, (void)error;
+    for (const nesting *n = user; !n->runs;)
+        usleep(100);
+    return ZS_OK;
+}
+
+static void a_progress_callback_can_start_a_run(void **state)
+{
+    (void)state;
+    nesting n = {0};
+    const zs_context_options options = {.threads = THREADS, .progress = run_while_reporting, .user = &n};
+    assert_int_equal(zs_pool_create(&options, &n.pool, NULL), ZS_OK);
+    assert_int_equal(zs_pool_run(n.pool, "outer", THREADS, await_report, &n, NULL), ZS_OK);
+    assert_true(n.runs >= 2);
+    zs_pool_destroy(n.pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_runs_once), cmocka_unit_test(the_first_failure_is_reported),
-        cmocka_unit_test(cancelling_lasts_until_it_is_cleared), cmocka_unit_test(a_forked_child_can_use_it)};
+        cmocka_unit_test(cancelling_lasts_until_it_is_cleared), cmocka_unit_test(a_forked_child_can_use_it),
+        cmocka_unit_test(a_progress_callback_can_start_a_run)};
     return cmocka_run_group_tests(tests, create_pool, destroy_pool);
 }
