@@ -53,7 +53,8 @@ static zs_status run(cli_state *cli)
 static void print_error(const char *message)
 {
     const char *colon = strchr(message, ':');
-    bool placed = colon && colon[1] >= '0' && colon[1] <= '9';
+    const size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    const bool placed = digits && colon[digits + 1] == ':';
     fprintf(stderr, "%s%s\n", placed ? "" : "zeroset: ", message);
 }
 

@@ -16,6 +16,9 @@ static void reads_and_writes_pipes(void **state)
                                              "--gradient", "-o", "/dev/stdout"));
     assert_string_equal(result->out, "5,0,2,0\n0,0,2,0\n");
     assert_contains(result->err, "plane");
+    result = run_program("points.csv",
+                         WORDS(zeroset_command, "eval", "-e", ball, "--points", "-", "-o", "points.csv"));
+    assert_contains(result->err, "replace the input");
 }
 
 static void reports_values_as_json(void **state)

@@ -77,6 +77,7 @@ static void refuses_bad_options(void **state)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_refusal(cases[i][2], "render", "ball.glsl", "-o", "kept.png", cases[i][0], cases[i][1]);
     expect_refusal("needs a FILE or -e", "render");
+    expect_refusal("zeroset: --frames takes", "render", "ball.glsl", "--frames", "5:2");
     expect_refusal("would replace the input", "render", "kept.png", "-o", "./kept.png");
     expect_kept(2);
 }
