@@ -73,7 +73,7 @@ struct cli_state {
     zs_output *output;
     json_t *report;
     bool report_incomplete;
-    bool includes_output; // so it must not be committed
+    bool read_its_output; // so it must not be committed
     bool found_fault;     // the exit status is 1
     zs_error error;
     char default_output[256];
@@ -102,8 +102,8 @@ zs_status cli_protect_input(cli_state *cli, const char *path);
 // Fails if this output would replace FILE or a channel's picture. cli_choose_format() does so for -o.
 zs_status cli_protect_sources(cli_state *cli, const char *output_path);
 
-// The field options' `on_include`, whose `user` is the cli_state.
-void cli_notice_include(void *user, const char *path);
+// The field options' `on_read`, whose `user` is the cli_state.
+void cli_notice_input(void *user, const char *path);
 
 // Makes `cli->context`, if there is none yet, with progress on a terminal and cancellation by Ctrl-C.
 zs_status cli_create_context(cli_state *cli);

@@ -108,7 +108,7 @@ int main(int argc, char **argv)
         .context_options = zs_context_defaults(),
         .report = json_object(),
     };
-    cli.field_options.on_include = cli_notice_include;
+    cli.field_options.on_read = cli_notice_input;
     cli.field_options.user = &cli;
     cli_catch_signals();
     zs_status status = run(&cli);

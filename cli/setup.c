@@ -41,10 +41,10 @@ zs_status cli_protect_sources(cli_state *cli, const char *output_path)
     return replaces ? refuse_output(cli, output_path) : ZS_OK;
 }
 
-void cli_notice_include(void *user, const char *path)
+void cli_notice_input(void *user, const char *path)
 {
     cli_state *cli = user;
-    cli->includes_output |= would_replace(cli->output_path, path);
+    cli->read_its_output |= would_replace(cli->output_path, path);
 }
 
 // The command's name is part of it, so that wood.glsl never replaces the texture wood.png.
@@ -83,7 +83,7 @@ zs_status cli_open_output(cli_state *cli, const char *extensions, int *format)
 zs_status cli_commit_output(cli_state *cli)
 {
     CLI_TRY(cli_progress(cli, NULL, 1));
-    if (cli->includes_output)
+    if (cli->read_its_output)
         return refuse_output(cli, cli->output_path);
     if (cli->output)
         cli_report(cli, "output", cli_json_text(cli->output_path));

@@ -208,7 +208,7 @@ zs_status view_run(cli_state *cli, const view_request *request, bool playing)
         .cli = cli,
         .controls = {.request = *request, .changed = true, .playing = playing, .start_time = request->time},
         .watch.lock = PTHREAD_MUTEX_INITIALIZER};
-    cli->field_options.on_include = view_watch_add;
+    cli->field_options.on_read = view_watch_add;
     cli->field_options.user = &s.watch;
     view_watch_add(&s.watch, cli->file);
     for (int i = 0; i < 4; i++)

@@ -17,8 +17,9 @@ typedef struct zs_field_options {
     const char
         *channels[4];  // picture files for iChannel0 to iChannel3, in place of a shader's media; or NULL
     const char *media; // the folder that holds the media that Shadertoy's JSON names; or NULL
-    // Hears of each file before #include reads it, for a caller that watches them; or NULL.
-    void (*on_include)(void *user, const char *path);
+    // Hears of each included file and each picture before it is read, for a caller that watches them; or
+    // NULL. A new uniform may read one too, so `user` outlives what is loaded.
+    void (*on_read)(void *user, const char *path);
     void *user;
 } zs_field_options;
 

@@ -291,7 +291,7 @@ zs_status zs_gpu_run(zs_gpu *gpu, const zs_gpu_job *job, zs_error *error)
 {
     if (job->count == 0)
         return ZS_OK;
-    pthread_mutex_lock(&gpu->vk.lock);
+    ZS_TRY(zs_vulkan_lock(&gpu->vk, error));
     zs_status status = run_locked(gpu, job, error);
     for (size_t i = 0; i < ZS_COUNT(gpu->slots); i++)
         (void)zs_batch_wait(&gpu->vk, &gpu->slots[i].batch, NULL);

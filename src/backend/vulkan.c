@@ -172,7 +172,7 @@ static zs_status create_device(zs_vulkan *vk, zs_error *error)
 
 zs_status zs_vulkan_open(bool software, zs_vulkan *vk, zs_error *error)
 {
-    *vk = (zs_vulkan){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *vk = (zs_vulkan){.lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP};
     zs_status status = create_instance(vk, error);
     if (status == ZS_OK)
         status = choose_device(vk, software, error);
@@ -253,4 +253,12 @@ void zs_buffer_destroy(const zs_vulkan *vk, zs_buffer *buffer)
     vk->DestroyBuffer(vk->device, buffer->handle, NULL);
     vk->FreeMemory(vk->device, buffer->memory, NULL);
     *buffer = (zs_buffer){0};
+}
+
+zs_status zs_vulkan_lock(zs_vulkan *vk, zs_error *error)
+{
+    return pthread_mutex_lock(&vk->lock) == 0
+               ? ZS_OK
+               : zs_fail(error, ZS_DEVICE_ERROR,
+                         "a progress callback cannot use the GPU, which its own call is holding");
 }

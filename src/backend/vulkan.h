@@ -98,6 +98,9 @@ typedef struct zs_vulkan {
 zs_status zs_vulkan_open(bool software, zs_vulkan *vk, zs_error *error);
 void zs_vulkan_close(zs_vulkan *vk);
 
+// Takes `lock`. Fails if this thread has it already.
+zs_status zs_vulkan_lock(zs_vulkan *vk, zs_error *error);
+
 // ZS_OK, or a message that says what failed: `doing` is such as "compile the shader".
 zs_status zs_vulkan_check(VkResult result, const char *doing, zs_error *error);
 

@@ -96,11 +96,7 @@ zs_status zs_pool_create(const zs_context_options *options, zs_pool **pool, zs_e
         return zs_fail_memory(error);
     made->options = *options;
     made->options.threads = threads;
-    pthread_mutexattr_t checked;
-    pthread_mutexattr_init(&checked);
-    pthread_mutexattr_settype(&checked, PTHREAD_MUTEX_ERRORCHECK);
-    pthread_mutex_init(&made->turn, &checked);
-    pthread_mutexattr_destroy(&checked);
+    made->turn = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
     reset_threads(made);
     *pool = made;
     return ZS_OK;

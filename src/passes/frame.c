@@ -268,7 +268,7 @@ static zs_status render(frame f, int width, int height, zs_error *error)
     int latest[ZS_MAX_PASSES];
     for (size_t pass = 0; pass < ZS_MAX_PASSES; pass++)
         latest[pass] = shader->steps[pass].latest;
-    pthread_mutex_lock(&shader->vk->lock);
+    ZS_TRY(zs_vulkan_lock(shader->vk, error));
     zs_status status = zs_pool_poll(shader->pool, STAGE, 0, error);
     if (status == ZS_OK && (width != shader->width || height != shader->height))
         status = start_afresh(shader, width, height, error);

@@ -39,9 +39,10 @@ zs_status zs_shader_compile(zs_context *context, const char *name, const char *t
     zs_status status = zs_shader_read(name, text, size, options, &made->project, error);
     if (status == ZS_OK)
         status = zs_context_gpu(context, &gpu, error);
+    if (status == ZS_OK)
+        status = zs_vulkan_lock(zs_gpu_vulkan(gpu), error);
     if (status == ZS_OK) {
         made->vk = zs_gpu_vulkan(gpu);
-        pthread_mutex_lock(&made->vk->lock);
         status = require(made, made->project->pass_count - 1, error);
         pthread_mutex_unlock(&made->vk->lock);
     }

@@ -355,7 +355,7 @@ zs_status zs_pass_on_gpu(zs_gpu *gpu, const zs_canvas *canvas, const char *stage
 {
     zs_vulkan *vk = zs_gpu_vulkan(gpu);
     zs_gpu_attachment *attached = zs_gpu_attached(gpu);
-    pthread_mutex_lock(&vk->lock);
+    ZS_TRY(zs_vulkan_lock(vk, error));
     if (!attached->state)
         *attached = (zs_gpu_attachment){calloc(1, sizeof(device_state)), release_state};
     pass p = {.canvas = canvas,

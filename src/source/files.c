@@ -192,8 +192,8 @@ zs_status zs_files_include(zs_files *files, uint32_t line, const char *name, con
         return zs_fail_memory(error);
     char *text;
     size_t size;
-    if (files->on_include)
-        files->on_include(files->user, path);
+    if (files->on_read)
+        files->on_read(files->user, path);
     ZS_TRY(zs_file_read(path, &text, &size, error));
     zs_status status = add(files, (zs_file){.name = shown, .path = path, .text = text}, size, file, error);
     free(text);

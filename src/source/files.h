@@ -23,7 +23,7 @@ typedef struct zs_files {
     ZS_ARRAY(const char *) folders; // what #include may reach; the first is the source's own, or NULL
     ZS_ARRAY(void *) blocks;
     size_t size;
-    void (*on_include)(void *user, const char *path); // as in zs_field_options
+    void (*on_read)(void *user, const char *path); // as in zs_field_options
     void *user;
 } zs_files;
 

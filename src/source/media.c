@@ -138,6 +138,8 @@ zs_status zs_media_load(const zs_project *project, size_t pass, size_t channel, 
         // Flipping a cube map also swaps its top and bottom.
         status =
             find_file(project, pass, channel, input->flip && face / 2 == 1 ? face ^ 1 : face, &path, error);
+        if (status == ZS_OK && project->files.on_read)
+            project->files.on_read(project->files.user, path);
         if (status == ZS_OK)
             status = add_file(input, path, &made, error);
         free(path);

@@ -243,7 +243,7 @@ static zs_status read_project(zs_project *project, const char *name, const char 
     const zs_file *file;
     ZS_TRY(zs_files_add(&project->files, zs_file_name(name), text, size, &file, error));
     ZS_TRY(zs_files_allow(&project->files, name, options->include_paths, options->include_path_count, error));
-    project->files.on_include = options->on_include;
+    project->files.on_read = options->on_read;
     project->files.user = options->user;
     project->name = file->name;
     const char *start = file->text + strspn(file->text, " \t\n");

@@ -92,10 +92,13 @@ static void replaces_no_input(void **state)
     expect_refusal(refusal, "render", "ball.glsl", "--channel2", "kept.png", "-o", "kept.png");
     expect_refusal(refusal, "render", "ball.glsl", "--channel0", "frame0.png", "--frames", "2", "--size", "8",
                    "-o", "frame%d.png");
+    expect_zeroset(0, "render", "ball.glsl", "--size", "8", "-o", "tiles.png");
+    expect_refusal(refusal, "render", TEST_SOURCE_DIR "/tests/passes/scenes/mipmaps.json", "--media", ".",
+                   "--size", "8", "-o", "tiles.png");
     char *kept = read_bytes("ball.glsl", NULL);
     assert_string_equal(kept, ball);
     free(kept);
-    expect_kept(4);
+    expect_kept(5);
 }
 
 static void tells_far_bounds_apart(void **state)

@@ -185,6 +185,31 @@ static void a_division_by_zero_is_infinite(void **state)
         assert_int_equal(isnan(depths[pixel]) != 0, pixel < PIXELS / 2);
 }
 
+static bool evaluate_within(void *user, const char *stage, float fraction)
+{
+    (void)stage, (void)fraction;
+    float value;
+    return zs_field_values(*(zs_field **)user, (float[]){0, 0, 0}, 1, &value, NULL) == ZS_DEVICE_ERROR;
+}
+
+static void a_callback_cannot_deadlock_the_gpu(void **state)
+{
+    (void)state;
+    zs_error error;
+    zs_context *context = NULL;
+    zs_field *field = NULL;
+    const zs_context_options on_gpu = {
+        .threads = 1, .device = ZS_DEVICE_GPU, .progress = evaluate_within, .user = &field};
+    zs_render_options options = small(ZS_RENDER_MASK, ZS_VIEW_FRONT);
+    options.extent = &(zs_extent){.bounds = bounds, .kind = ZS_BOUNDS_GIVEN};
+    assert_ok(zs_context_create(&on_gpu, &context, &error));
+    assert_ok(
+        zs_field_load(context, NULL, &(zs_field_options){.expression = "length(p) - 1."}, &field, &error));
+    assert_ok(zs_render_floats(field, &options, floats, NULL, &error));
+    zs_field_destroy(field);
+    zs_context_destroy(context);
+}
+
 static void the_bounds_cap_the_solid(void **state)
 {
     draw_front(*state, "p.y");
@@ -325,7 +350,8 @@ int main(void)
                                          cmocka_unit_test(a_lit_picture_is_framed_smooth_and_shadowed),
                                          cmocka_unit_test(a_room_is_seen_from_inside)};
     const struct CMUnitTest once[] = {cmocka_unit_test(pictures_do_not_depend_on_threads_or_back_end),
-                                      cmocka_unit_test(bad_options_are_refused)};
+                                      cmocka_unit_test(bad_options_are_refused),
+                                      cmocka_unit_test(a_callback_cannot_deadlock_the_gpu)};
     return cmocka_run_group_tests_name("CPU", on_each, open_cpu, close_device) +
            cmocka_run_group_tests_name("Vulkan", on_each, open_gpu, close_device) +
            cmocka_run_group_tests(once, NULL, NULL);
