@@ -36,7 +36,8 @@ static FT_Face open_face(zs_sheet *sheet, const zs_text_style *style)
     if (!sheet->fonts)
         sheet->fonts = calloc(1, sizeof *sheet->fonts);
     zs_fonts *fonts = sheet->fonts;
-    if (!fonts || (!fonts->library && FT_Init_FreeType(&fonts->library) != 0))
+    errno = 0; // short of memory, FreeType starts without some of its modules
+    if (!fonts || (!fonts->library && FT_Init_FreeType(&fonts->library) != 0) || errno == ENOMEM)
         return NULL;
     FT_Face *face = &fonts->faces[style->font];
     bool code = style->font == ZS_FONT_CODE;
