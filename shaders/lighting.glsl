@@ -91,7 +91,9 @@ vec4 zsShade(ZsStudio studio, vec2 screen, vec3 origin, vec3 direction, float de
     float scale = studio.distanceScale;
     float localScale = onSolid ? clamp(1. / length(gradient), 0.5 * scale, 16. * scale) : scale;
     bool lit = (onSolid || onGround) && dot(normal, studio.key) > 0.;
-    float keyVisible = zsKeyVisibility(studio, p + normal * (0.004 * studio.radius + studio.grain), localScale, lit && studio.indoors == 0.);
+    // Going towards the light as well keeps the start out of a crease's other wall.
+    vec3 start = p + normal * (0.004 * studio.radius + 0.8 * studio.grain) + studio.key * (1.5 * studio.grain);
+    float keyVisible = zsKeyVisibility(studio, start, localScale, lit && studio.indoors == 0.);
     float open = zsOpenness(studio, p, normal, localScale);
 
     vec3 backdrop = mix(vec3(0.965, 0.96, 0.95), vec3(0.8, 0.82, 0.86), smoothstep(0., 1.5, length(screen + vec2(0.1, 0.))));

@@ -98,7 +98,7 @@ static zs_status judge_distance(const zs_field *field, zs_box around, const zs_b
     for (size_t i = 0; i < count; i++)
         arrived += values[i] < stage->level && zs_box_holds(cut, landings[i]);
     stage->like_distance =
-        5 * arrived > 4 * count && slope_below(&taken, 0.97) < 1.25f * slope_below(&taken, 0.03);
+        30 * arrived > 29 * count && slope_below(&taken, 0.97) < 1.25f * slope_below(&taken, 0.03);
     return ZS_OK;
 }
 
