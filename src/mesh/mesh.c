@@ -64,6 +64,8 @@ zs_status zs_mesh_create(const zs_field *field, const zs_mesh_options *options, 
 
 void zs_mesh_free(zs_mesh *mesh)
 {
+    if (!mesh)
+        return;
     free(mesh->vertices);
     free(mesh->colors);
     free(mesh->triangles);

@@ -197,6 +197,8 @@ zs_status zs_outline_create(const zs_field *field, const zs_mesh_options *option
 
 void zs_outline_free(zs_outline *outline)
 {
+    if (!outline)
+        return;
     free(outline->points);
     free(outline->ends);
     *outline = (zs_outline){0};

@@ -84,6 +84,8 @@ const char *refusal_of(const char *expression, zs_mesh_options options)
     zs_mesh mesh;
     assert_int_equal(zs_mesh_create(field, &options, &mesh, NULL, &error), ZS_BAD_INPUT);
     assert_null(mesh.vertices);
+    zs_mesh_free(NULL);
+    zs_outline_free(NULL);
     zs_field_destroy(field);
     return error.message;
 }
