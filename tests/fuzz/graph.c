@@ -7,7 +7,6 @@
 enum { MAX_DEPTH = 9 };
 
 // "$x" stands for one of x's choices, of which the first ends the recursion.
-// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 static const char *const rules[128] = {
     ['P'] = "struct S { float a; vec3 v; int n[2]; }; uniform float u = .5; uniform int k = 3;"
             "const float table[4] = float[](1., -2., .5, 4.); float g = 1.;\n"
@@ -53,7 +52,6 @@ static const char *const rules[128] = {
     ['b'] = "b`true`false`($f < $f)`($f >= $f)`($f == $f)`($i < $i)`($i != $i)`($w > $w)`(!$b)`($b && $b)"
             "`($b || $b)`($b ^^ $b)`($v == $v)`($s != $s)`isnan($f)`isinf($f)`any(greaterThan($v, $v))",
 };
-// NOLINTEND(bugprone-suspicious-missing-comma)
 
 typedef struct chooser {
     const uint8_t *at, *end;
