@@ -8,7 +8,7 @@ struct Rays {
     float near, growth, step, steps;
 };
 
-// As zs_grid in src/render/clearance.h.
+// As zs_clearance_grid in src/render/clearance.h.
 struct Grid {
     vec3 low, size;
     float spacing, unit;

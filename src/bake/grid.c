@@ -9,7 +9,7 @@ enum { LEAST_POINTS = 1 << 21, MOST_POINTS = 1 << 24 }; // of a slab
 static const char stage[] = "baking";
 
 // The slab after one that ends at `slab->end`: whole layers, or rows of one layer that is too large.
-static void advance(zs_slab *slab)
+static void advance(zs_grid_slab *slab)
 {
     const size_t sizes[] = {(size_t)slab->grid->size[0], (size_t)slab->grid->size[1],
                             zs_grid_layers(slab->grid)};
@@ -34,9 +34,9 @@ static zs_status report_progress(const zs_field *field, const zs_grid *grid, siz
 }
 
 // Finds the surface if the grid needs it.
-static zs_status begin(const zs_field *field, const zs_grid *grid, zs_slab *slab, zs_error *error)
+static zs_status begin(const zs_field *field, const zs_grid *grid, zs_grid_slab *slab, zs_error *error)
 {
-    *slab = (zs_slab){grid, .order = {0, 1, 2}};
+    *slab = (zs_grid_slab){grid, .order = {0, 1, 2}};
     ZS_TRY(zs_grid_validate(grid, error));
     if (!grid->true_distance)
         return ZS_OK;
@@ -48,7 +48,7 @@ static zs_status begin(const zs_field *field, const zs_grid *grid, zs_slab *slab
 
 zs_status zs_bake_grid(const zs_field *field, const zs_grid *grid, float *values, zs_error *error)
 {
-    zs_slab slab;
+    zs_grid_slab slab;
     zs_status status = begin(field, grid, &slab, error);
     for (size_t done = 0; status == ZS_OK && done < zs_grid_points(grid); done += zs_slab_points(&slab)) {
         advance(&slab);
@@ -73,9 +73,9 @@ static zs_status deliver(void *user, zs_error *error)
     return zs_output_write(filled->output, filled->bytes, filled->size, error);
 }
 
-static zs_status stream(zs_output *output, const zs_field *field, zs_slab slab, zs_error *error)
+static zs_status stream(zs_output *output, const zs_field *field, zs_grid_slab slab, zs_error *error)
 {
-    zs_slab largest = slab;
+    zs_grid_slab largest = slab;
     advance(&largest);
     size_t item = slab.half ? sizeof(uint16_t) : sizeof(float), total = zs_grid_points(slab.grid);
     size_t room = zs_slab_points(&largest) * item, turns = room < total * item ? 2 : 1;
@@ -100,8 +100,8 @@ static zs_status stream(zs_output *output, const zs_field *field, zs_slab slab, 
     return status;
 }
 
-static zs_status write_file(zs_output *output, const zs_field *field, zs_slab slab, zs_grid_format format,
-                            zs_error *error)
+static zs_status write_file(zs_output *output, const zs_field *field, zs_grid_slab slab,
+                            zs_grid_format format, zs_error *error)
 {
     const zs_grid *grid = slab.grid;
     slab.half = format == ZS_GRID_KTX2_HALF;
@@ -128,7 +128,7 @@ static zs_status write_file(zs_output *output, const zs_field *field, zs_slab sl
 zs_status zs_bake_grid_write(zs_output *output, const zs_field *field, const zs_grid *grid,
                              zs_grid_format format, zs_error *error)
 {
-    zs_slab slab;
+    zs_grid_slab slab;
     ZS_TRY(begin(field, grid, &slab, error));
     zs_status status = write_file(output, field, slab, format, error);
     zs_surface_destroy(slab.surface);

@@ -22,13 +22,13 @@ typedef struct tile_buffers {
 } tile_buffers;
 
 typedef struct job {
-    const zs_slab *slab;
+    const zs_grid_slab *slab;
     zs_lattice lattice;
     _Atomic(const zs_chore *) chore;
 } job;
 
 // The part of a cell that lies in the slab. It leaves out the cell's far faces.
-static bool clip(const zs_slab *slab, zs_cell cell, zs_slab *part)
+static bool clip(const zs_grid_slab *slab, zs_cell cell, zs_grid_slab *part)
 {
     *part = *slab;
     bool overlaps = true;
@@ -45,13 +45,14 @@ static uint64_t choose_in_slab(void *user, int thread, const zs_block *block)
     (void)thread;
     const job *work = user;
     uint64_t chosen = 0;
-    zs_slab part;
+    zs_grid_slab part;
     for (int child = 0; child < ZS_BATCH; child++)
         chosen |= (uint64_t)clip(work->slab, zs_block_child(block, child), &part) << child;
     return chosen;
 }
 
-ZS_VECTORIZED static void place_points(const zs_lattice *lattice, const zs_slab *tile, tile_buffers *buffers)
+ZS_VECTORIZED static void place_points(const zs_lattice *lattice, const zs_grid_slab *tile,
+                                       tile_buffers *buffers)
 {
     const int *order = tile->order;
     size_t length = zs_slab_length(tile, order[0]), rows = zs_slab_length(tile, order[1]);
@@ -83,7 +84,7 @@ ZS_VECTORIZED static void tidy_signs(float *values, size_t count)
     }
 }
 
-ZS_VECTORIZED static void store_rows(const zs_slab *slab, const zs_slab *tile, const void *values)
+ZS_VECTORIZED static void store_rows(const zs_grid_slab *slab, const zs_grid_slab *tile, const void *values)
 {
     size_t item = slab->half ? sizeof(uint16_t) : sizeof(float), strides[3], start = 0;
     for (size_t k = 0, stride = item; k < 3; k++) {
@@ -114,7 +115,7 @@ static zs_status fill_tile(void *user, int thread, zs_worker *worker, zs_program
     if (chore)
         ZS_TRY(chore->run(chore->user, error));
 
-    zs_slab tile;
+    zs_grid_slab tile;
     tile_buffers buffers;
     uint16_t halves[TILE_POINTS];
     clip(work->slab, cell, &tile);
@@ -132,7 +133,7 @@ static zs_status fill_tile(void *user, int thread, zs_worker *worker, zs_program
 // For a GPU, and for true distances.
 static zs_status fill_by_points(const zs_field *field, const job *work, zs_error *error)
 {
-    const zs_slab *slab = work->slab;
+    const zs_grid_slab *slab = work->slab;
     size_t total = zs_slab_points(slab), room = ZS_MIN(total, (size_t)LISTED_POINTS);
     float *points = calloc(room, 4 * sizeof *points);
     zs_status status = points ? ZS_OK : zs_fail_memory(error);
@@ -155,7 +156,8 @@ static zs_status fill_by_points(const zs_field *field, const job *work, zs_error
     return status;
 }
 
-zs_status zs_slab_fill(const zs_field *field, const zs_slab *slab, const zs_chore *chore, zs_error *error)
+zs_status zs_slab_fill(const zs_field *field, const zs_grid_slab *slab, const zs_chore *chore,
+                       zs_error *error)
 {
     const zs_grid *grid = slab->grid;
     bool flat = grid->size[2] <= 1;

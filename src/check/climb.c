@@ -17,17 +17,17 @@ void zs_leaders_offer(zs_leaders *leaders, const zs_search *search, zs_vec3 at, 
         place = full ? ZS_LEADERS - 1 : leaders->count++;
     for (; place > 0 && leaders->spots[place - 1].score < score; place--)
         leaders->spots[place] = leaders->spots[place - 1];
-    leaders->spots[place] = (zs_spot){at, score, 0};
+    leaders->spots[place] = (zs_climb_spot){at, score, 0};
 }
 
-zs_status zs_climb(zs_search *search, zs_goal goal, const zs_leaders *leaders, zs_spot *summit,
+zs_status zs_climb(zs_search *search, zs_goal goal, const zs_leaders *leaders, zs_climb_spot *summit,
                    zs_error *error)
 {
     size_t count = ZS_MIN(leaders->count, zs_search_quota(search, ZS_LEADERS));
-    zs_spot climbers[ZS_LEADERS], trials[ZS_LEADERS * TRIALS];
+    zs_climb_spot climbers[ZS_LEADERS], trials[ZS_LEADERS * TRIALS];
     double radii[ZS_LEADERS];
     for (size_t i = 0; i < count; i++) {
-        climbers[i] = (zs_spot){.at = leaders->spots[i].at, .radius = search->scope.tolerance};
+        climbers[i] = (zs_climb_spot){.at = leaders->spots[i].at, .radius = search->scope.tolerance};
         radii[i] = search->span / 32;
     }
     ZS_TRY(goal.score(search, goal.user, climbers, count, error));
@@ -35,8 +35,9 @@ zs_status zs_climb(zs_search *search, zs_goal goal, const zs_leaders *leaders, z
     for (int round = 0; round < ROUNDS && count > 0; round++) {
         for (size_t i = 0; i < count * TRIALS; i++) {
             zs_vec3 step = zs_search_offset(search, radii[i / TRIALS] / 8, radii[i / TRIALS] * 2);
-            trials[i] = (zs_spot){.at = zs_search_clamp(search, zs_vec3_add(climbers[i / TRIALS].at, step)),
-                                  .radius = zs_vec3_length(step)};
+            trials[i] =
+                (zs_climb_spot){.at = zs_search_clamp(search, zs_vec3_add(climbers[i / TRIALS].at, step)),
+                                .radius = zs_vec3_length(step)};
         }
         ZS_TRY(goal.score(search, goal.user, trials, count * TRIALS, error));
         for (size_t i = 0; i < count; i++) {
@@ -49,14 +50,15 @@ zs_status zs_climb(zs_search *search, zs_goal goal, const zs_leaders *leaders, z
             radii[i] = fmin(fmax(next, search->precision), search->span / 4);
         }
     }
-    *summit = (zs_spot){.score = -INFINITY};
+    *summit = (zs_climb_spot){.score = -INFINITY};
     for (size_t i = 0; i < count; i++)
         if (climbers[i].score > summit->score)
             *summit = climbers[i];
     return ZS_OK;
 }
 
-zs_status zs_round_summit(zs_search *search, zs_goal goal, double threshold, zs_spot *summit, zs_error *error)
+zs_status zs_round_summit(zs_search *search, zs_goal goal, double threshold, zs_climb_spot *summit,
+                          zs_error *error)
 {
     if (!(summit->score > -INFINITY))
         return ZS_OK;
@@ -64,7 +66,7 @@ zs_status zs_round_summit(zs_search *search, zs_goal goal, double threshold, zs_
     zs_vec3 nudge = zs_search_nudge(search);
     for (int digits = (int)ceil(-log10(search->span / 2)); pow(10, -digits) > search->precision; digits++) {
         double scale = pow(10, digits);
-        zs_spot spots[CORNERS * VIEWS];
+        zs_climb_spot spots[CORNERS * VIEWS];
         for (int corner = 0; corner < CORNERS; corner++) {
             zs_vec3 at;
             for (int axis = 0; axis < 3; axis++) {
@@ -74,10 +76,10 @@ zs_status zs_round_summit(zs_search *search, zs_goal goal, double threshold, zs_
             }
             for (int view = 0; view < VIEWS; view++)
                 spots[corner * VIEWS + view] =
-                    (zs_spot){.at = zs_search_clamp(search, zs_vec3_move(at, nudge, view - 1))};
+                    (zs_climb_spot){.at = zs_search_clamp(search, zs_vec3_move(at, nudge, view - 1))};
         }
         ZS_TRY(goal.score(search, goal.user, spots, ZS_COUNT(spots), error));
-        for (const zs_spot *views = spots; views < spots + ZS_COUNT(spots); views += VIEWS) {
+        for (const zs_climb_spot *views = spots; views < spots + ZS_COUNT(spots); views += VIEWS) {
             double least = fmin(views[0].score, fmin(views[1].score, views[2].score));
             if (least >= enough && least > threshold) {
                 *summit = views[1];
@@ -88,7 +90,7 @@ zs_status zs_round_summit(zs_search *search, zs_goal goal, double threshold, zs_
     return ZS_OK;
 }
 
-void zs_spots_store(const zs_spot *spots, size_t count, float points[][3])
+void zs_spots_store(const zs_climb_spot *spots, size_t count, float points[][3])
 {
     for (size_t i = 0; i < count; i++)
         zs_vec3_store(spots[i].at, points[i]);

@@ -26,7 +26,7 @@ static double disagreement(measure what, float a, float b)
 
 // The least disagreement at a spot and just beside it, so that a jump that the two round to different sides
 // does not count.
-static zs_status score_differences(zs_search *search, const void *user, zs_spot *spots, size_t count,
+static zs_status score_differences(zs_search *search, const void *user, zs_climb_spot *spots, size_t count,
                                    zs_error *error)
 {
     const aim *target = user;
@@ -55,7 +55,7 @@ static zs_status score_differences(zs_search *search, const void *user, zs_spot 
 static zs_status find_leaders(zs_search *search, const aim *target, zs_leaders *leaders, zs_error *error)
 {
     size_t count = 2 * search->probes.count;
-    zs_spot *spots = calloc(count, sizeof *spots);
+    zs_climb_spot *spots = calloc(count, sizeof *spots);
     if (!spots)
         return zs_fail_memory(error);
     for (size_t i = 0; i < count; i++)
@@ -72,7 +72,7 @@ static zs_status find_worst(zs_search *search, aim target, bool *agree, float po
 {
     zs_leaders leaders = {0};
     zs_goal goal = {score_differences, &target};
-    zs_spot worst;
+    zs_climb_spot worst;
     ZS_TRY(find_leaders(search, &target, &leaders, error));
     ZS_TRY(zs_climb(search, goal, &leaders, &worst, error));
     *agree = worst.score <= search->scope.tolerance;

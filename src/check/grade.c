@@ -37,7 +37,7 @@ static double score_of(const zs_search *search, measure what, const zs_nearest *
                           : (what == GAP ? nearest->distance : nearest->at_least) - size;
 }
 
-static zs_status score_distances(zs_search *search, const void *user, zs_spot *spots, size_t count,
+static zs_status score_distances(zs_search *search, const void *user, zs_climb_spot *spots, size_t count,
                                  zs_error *error)
 {
     const aim *target = user;
@@ -143,7 +143,7 @@ static zs_status blame_excess(zs_inquiry *inquiry, const zs_check_side *side, ui
         zs_vec3_store(zs_vec3_move(from, way, (i + 1.0) / PATH_STEPS), path[i].to);
     }
     zs_reading readings[2 * PATH_STEPS];
-    zs_crossing crossings[PATH_STEPS];
+    zs_narrow_crossing crossings[PATH_STEPS];
     ZS_TRY(zs_context_run_rows(search->context, NULL, search->gradient, (const float *)path,
                                (float *)readings, ZS_COUNT(readings), error));
     ZS_TRY(zs_narrow(search, path, NULL, PATH_STEPS, crossings, error));
@@ -192,12 +192,12 @@ static const char *effect_of(zs_grade grade, int side)
 }
 
 // Leaders far below the tolerance are rounding, with no hill to climb.
-static zs_status find_worst(zs_inquiry *inquiry, aim target, const zs_leaders *leaders, zs_spot *worst,
+static zs_status find_worst(zs_inquiry *inquiry, aim target, const zs_leaders *leaders, zs_climb_spot *worst,
                             zs_error *error)
 {
     zs_search *search = &inquiry->search;
     zs_goal goal = {score_distances, &target};
-    *worst = leaders->count > 0 ? leaders->spots[0] : (zs_spot){.score = -INFINITY};
+    *worst = leaders->count > 0 ? leaders->spots[0] : (zs_climb_spot){.score = -INFINITY};
     bool hopeful = target.measure == EXCESS && may_overestimate(inquiry->report);
     if (!hopeful && worst->score < search->scope.tolerance / 4)
         return ZS_OK;
@@ -209,15 +209,16 @@ static zs_status find_worst(zs_inquiry *inquiry, aim target, const zs_leaders *l
 
 // The gradient of an exact distance leads to the surface however far that is, except from a crease. So a gap
 // that is also there on both sides of a point shows a bound, whatever surface was not sampled.
-static zs_status find_gap(zs_inquiry *inquiry, int which, const zs_leaders *leaders, zs_spot *shortfall,
+static zs_status find_gap(zs_inquiry *inquiry, int which, const zs_leaders *leaders, zs_climb_spot *shortfall,
                           zs_error *error)
 {
     zs_search *search = &inquiry->search;
     aim target = {inquiry, which, GAP};
-    zs_spot gap;
+    zs_climb_spot gap;
     ZS_TRY(find_worst(inquiry, target, leaders, &gap, error));
     zs_vec3 nudge = zs_search_nudge(search);
-    zs_spot beside[] = {{.at = zs_vec3_move(gap.at, nudge, 16)}, {.at = zs_vec3_move(gap.at, nudge, -16)}};
+    zs_climb_spot beside[] = {{.at = zs_vec3_move(gap.at, nudge, 16)},
+                              {.at = zs_vec3_move(gap.at, nudge, -16)}};
     ZS_TRY(score_distances(search, &target, beside, ZS_COUNT(beside), error));
     if (fmin(gap.score, fmin(beside[0].score, beside[1].score)) > search->scope.tolerance)
         *shortfall = gap;
@@ -228,14 +229,14 @@ static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, z
                             zs_error *error)
 {
     double tolerance = inquiry->search.scope.tolerance;
-    zs_spot excess, shortfall = {.score = -INFINITY};
+    zs_climb_spot excess, shortfall = {.score = -INFINITY};
     ZS_TRY(find_worst(inquiry, (aim){inquiry, which, EXCESS}, &seen->leaders[EXCESS], &excess, error));
     if (excess.score <= tolerance)
         ZS_TRY(find_worst(inquiry, (aim){inquiry, which, SHORTFALL}, &seen->leaders[SHORTFALL], &shortfall,
                           error));
     if (fmax(excess.score, shortfall.score) <= tolerance && inquiry->search.open)
         ZS_TRY(find_gap(inquiry, which, &seen->leaders[GAP], &shortfall, error));
-    zs_spot worst = excess.score > shortfall.score ? excess : shortfall;
+    zs_climb_spot worst = excess.score > shortfall.score ? excess : shortfall;
     side->present = seen->present && worst.score > -INFINITY;
     if (!side->present)
         return ZS_OK;
@@ -262,7 +263,7 @@ static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, z
 static zs_status find_step_factor(zs_inquiry *inquiry, const zs_leaders *leaders, zs_error *error)
 {
     zs_check_report *report = inquiry->report;
-    zs_spot worst;
+    zs_climb_spot worst;
     aim target = {inquiry, 1, RATIO};
     ZS_TRY(zs_climb(&inquiry->search, (zs_goal){score_distances, &target}, leaders, &worst, error));
     double ratio =

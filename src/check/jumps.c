@@ -7,7 +7,7 @@ enum { BUCKETS = 1 << 16 };
 
 typedef struct family {
     zs_culprit culprit;
-    zs_crossing largest;
+    zs_narrow_crossing largest;
     zs_leaders leaders;
 } family;
 
@@ -18,7 +18,7 @@ typedef struct census {
     size_t count;
 } census;
 
-static zs_status blame(census *all, const zs_crossing *crossing, zs_culprit *culprit, zs_error *error)
+static zs_status blame(census *all, const zs_narrow_crossing *crossing, zs_culprit *culprit, zs_error *error)
 {
     zs_vec3 between[] = {zs_vec3_load(crossing->close.from), zs_vec3_load(crossing->close.to)};
     return zs_blame_jump(zs_program_function(all->inquiry->search.program), between, &all->log, culprit,
@@ -27,14 +27,14 @@ static zs_status blame(census *all, const zs_crossing *crossing, zs_culprit *cul
 
 static int compare_sizes(const void *left, const void *right)
 {
-    const zs_crossing *a = left, *b = right;
+    const zs_narrow_crossing *a = left, *b = right;
     if (a->size != b->size)
         return a->size > b->size ? -1 : 1;
     return memcmp((const char *)a, (const char *)b, sizeof *a);
 }
 
 // Crossings of about the same size and place nearly always share their cause.
-static size_t bucket_of(const zs_search *search, const zs_crossing *crossing)
+static size_t bucket_of(const zs_search *search, const zs_narrow_crossing *crossing)
 {
     int32_t key[4] = {ilogbf(crossing->size)};
     for (int axis = 0; axis < 3; axis++)
@@ -51,7 +51,7 @@ static bool is_known_pole(const zs_inquiry *inquiry, zs_culprit culprit)
            zs_cause_at(inquiry->field, culprit.line).text == infinity->cause.text;
 }
 
-static zs_status sort_into_families(census *all, zs_crossing *crossings, size_t count, zs_error *error)
+static zs_status sort_into_families(census *all, zs_narrow_crossing *crossings, size_t count, zs_error *error)
 {
     zs_search *search = &all->inquiry->search;
     size_t found = 0, quota = zs_search_quota(search, 4096);
@@ -85,11 +85,11 @@ static zs_status sort_into_families(census *all, zs_crossing *crossings, size_t 
 }
 
 // The largest jump on the lines through each spot along the axes.
-static zs_status cross_at(zs_search *search, const zs_spot *spots, size_t count, zs_crossing *largest,
-                          zs_error *error)
+static zs_status cross_at(zs_search *search, const zs_climb_spot *spots, size_t count,
+                          zs_narrow_crossing *largest, zs_error *error)
 {
     zs_segment probes[3 * ZS_MAX_SPOTS] = {0};
-    zs_crossing crossings[3 * ZS_MAX_SPOTS];
+    zs_narrow_crossing crossings[3 * ZS_MAX_SPOTS];
     size_t axes = (size_t)search->axes;
     for (size_t i = 0; i < count * axes; i++) {
         zs_vec3 reach = {0};
@@ -116,11 +116,11 @@ static bool same_culprit(zs_culprit a, zs_culprit b)
 }
 
 // A larger jump from another line must not lead the climb away.
-static zs_status score_jumps(zs_search *search, const void *user, zs_spot *spots, size_t count,
+static zs_status score_jumps(zs_search *search, const void *user, zs_climb_spot *spots, size_t count,
                              zs_error *error)
 {
     const aim *target = user;
-    zs_crossing largest[ZS_MAX_SPOTS] = {0};
+    zs_narrow_crossing largest[ZS_MAX_SPOTS] = {0};
     ZS_TRY(cross_at(search, spots, count, largest, error));
     for (size_t i = 0; i < count; i++) {
         zs_culprit culprit = target->group->culprit;
@@ -138,7 +138,7 @@ static zs_status score_jumps(zs_search *search, const void *user, zs_spot *spots
 static zs_status enlarge(census *all, family *group, zs_error *error)
 {
     zs_search *search = &all->inquiry->search;
-    zs_spot summit;
+    zs_climb_spot summit;
     ZS_TRY(zs_climb(search, (zs_goal){score_jumps, &(aim){all, group}}, &group->leaders, &summit, error));
     if (!(summit.score > 0))
         return ZS_OK;
@@ -147,10 +147,10 @@ static zs_status enlarge(census *all, family *group, zs_error *error)
     for (int digits = (int)ceil(-log10(search->span / 2)); pow(10, -digits) > search->precision / 100;
          digits++) {
         double scale = pow(10, digits);
-        zs_spot rounded = {.radius = fmax(1 / scale, search->precision)};
+        zs_climb_spot rounded = {.radius = fmax(1 / scale, search->precision)};
         for (int axis = 0; axis < 3; axis++)
             rounded.at.at[axis] = round(summit.at.at[axis] * scale) / scale + 0.0;
-        zs_crossing crossing = {0};
+        zs_narrow_crossing crossing = {0};
         ZS_TRY(cross_at(search, &rounded, 1, &crossing, error));
         if (crossing.size < enough)
             continue;
@@ -231,7 +231,7 @@ zs_status zs_find_jumps(zs_inquiry *inquiry, zs_error *error)
     if (inquiry->report->proved_continuous)
         return ZS_OK;
     size_t count = search->probes.count;
-    zs_crossing *crossings = calloc(count, sizeof *crossings);
+    zs_narrow_crossing *crossings = calloc(count, sizeof *crossings);
     if (!crossings)
         return zs_fail_memory(error);
     census all = {.inquiry = inquiry};

@@ -14,7 +14,7 @@ typedef struct job {
     const zs_segment *probes;
     const zs_reading *readings;
     size_t count;
-    zs_crossing *crossings;
+    zs_narrow_crossing *crossings;
 } job;
 
 typedef struct piece {
@@ -74,8 +74,8 @@ static zs_status confirm(const job *work, zs_worker *worker, const piece *parts,
         float size = fabsf(values[i][1] - values[i][0]);
         if (!(fminf(close, size) > search->scope.tolerance && close > size / 2 && isfinite(size)))
             continue;
-        zs_crossing *crossing = &work->crossings[parts[i].index];
-        *crossing = (zs_crossing){.size = size, .clear = clear[i]};
+        zs_narrow_crossing *crossing = &work->crossings[parts[i].index];
+        *crossing = (zs_narrow_crossing){.size = size, .clear = clear[i]};
         zs_vec3_store(parts[i].ends[0], crossing->close.from);
         zs_vec3_store(parts[i].ends[1], crossing->close.to);
     }
@@ -129,7 +129,7 @@ static zs_status narrow_chunk(void *user, size_t index, int thread, zs_worker *w
 }
 
 zs_status zs_narrow(zs_search *search, const zs_segment *probes, const zs_reading *readings, size_t count,
-                    zs_crossing *crossings, zs_error *error)
+                    zs_narrow_crossing *crossings, zs_error *error)
 {
     job work = {search, probes, readings, count, crossings};
     return zs_context_run(search->context, readings ? "looking for jumps" : NULL, (count + CHUNK - 1) / CHUNK,

@@ -2,7 +2,7 @@
 #include "check/faults.h"
 
 // The gradient, as far as values on both sides bear it out. At a singularity it can be rounding alone.
-static zs_status score_slopes(zs_search *search, const void *user, zs_spot *spots, size_t count,
+static zs_status score_slopes(zs_search *search, const void *user, zs_climb_spot *spots, size_t count,
                               zs_error *error)
 {
     (void)user;
@@ -43,7 +43,7 @@ zs_status zs_find_slope(zs_inquiry *inquiry, zs_error *error)
             zs_leaders_offer(&leaders, search, zs_vec3_load(search->probes.items[i].from), slope);
     }
     zs_goal goal = {score_slopes, NULL};
-    zs_spot summit;
+    zs_climb_spot summit;
     ZS_TRY(zs_climb(search, goal, &leaders, &summit, error));
     ZS_TRY(zs_round_summit(search, goal, summit.score * 0.999, &summit, error));
     inquiry->report->slope = (float)fmax(summit.score, 0);

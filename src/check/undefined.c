@@ -3,7 +3,7 @@
 #include "check/faults.h"
 
 // Above zero for the kind of value that is sought.
-static zs_status score_undefined(zs_search *search, const void *user, zs_spot *spots, size_t count,
+static zs_status score_undefined(zs_search *search, const void *user, zs_climb_spot *spots, size_t count,
                                  zs_error *error)
 {
     const bool *nan = user;
@@ -19,7 +19,7 @@ static zs_status score_undefined(zs_search *search, const void *user, zs_spot *s
 static zs_status describe(zs_inquiry *inquiry, bool nan, zs_check_undefined *fault, zs_error *error)
 {
     zs_search *search = &inquiry->search;
-    zs_spot witness = {.at = zs_vec3_load(fault->point), .score = 1};
+    zs_climb_spot witness = {.at = zs_vec3_load(fault->point), .score = 1};
     ZS_TRY(zs_round_summit(search, (zs_goal){score_undefined, &nan}, 0, &witness, error));
     zs_vec3_store(witness.at, fault->point);
     ZS_TRY(zs_values_on_cpu(inquiry->field, fault->point, 1, &fault->value, error));

@@ -42,20 +42,20 @@ static double draw_tick(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, dou
     int thickness = line_thickness(unit), length = (int)round(0.4 * unit);
     double share = (value - axis->low) / (axis->high - axis->low);
     if (axis->edge == ZS_EDGE_BOTTOM) {
-        zs_spot at = {frame.left + share * frame.width, frame.top + frame.height};
+        zs_sheet_spot at = {frame.left + share * frame.width, frame.top + frame.height};
         zs_sheet_fill(sheet, (zs_rect){(int)round(at.x - thickness / 2.), (int)at.y, thickness, length},
                       ZS_FAINT_INK);
         style.anchor = ZS_ANCHOR_MIDDLE;
-        return zs_text_draw(sheet, (zs_spot){at.x, at.y + 1.15 * unit}, &style, number);
+        return zs_text_draw(sheet, (zs_sheet_spot){at.x, at.y + 1.15 * unit}, &style, number);
     }
     bool left = axis->edge == ZS_EDGE_LEFT;
-    zs_spot at = {left ? frame.left : frame.left + frame.width, frame.top + (1 - share) * frame.height};
+    zs_sheet_spot at = {left ? frame.left : frame.left + frame.width, frame.top + (1 - share) * frame.height};
     zs_sheet_fill(
         sheet,
         (zs_rect){(int)at.x - (left ? length : 0), (int)round(at.y - thickness / 2.), length, thickness},
         ZS_FAINT_INK);
     style.anchor = left ? ZS_ANCHOR_END : ZS_ANCHOR_START;
-    return zs_text_draw(sheet, (zs_spot){at.x + (left ? -0.7 : 0.7) * unit, at.y}, &style, number);
+    return zs_text_draw(sheet, (zs_sheet_spot){at.x + (left ? -0.7 : 0.7) * unit, at.y}, &style, number);
 }
 
 void zs_axis_draw(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double unit)
@@ -71,10 +71,10 @@ void zs_axis_draw(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double un
     zs_text_style style = {.color = ZS_INK, .size = unit, .anchor = ZS_ANCHOR_MIDDLE};
     style.upward = !level && strlen(axis->label) > 1;
     double gap = widest + 1.8 * unit;
-    zs_spot at = {axis->edge == ZS_EDGE_LEFT ? frame.left - gap : frame.left + frame.width + gap,
-                  frame.top + frame.height / 2.};
+    zs_sheet_spot at = {axis->edge == ZS_EDGE_LEFT ? frame.left - gap : frame.left + frame.width + gap,
+                        frame.top + frame.height / 2.};
     if (level)
-        at = (zs_spot){frame.left + frame.width / 2., frame.top + frame.height + 2.5 * unit};
+        at = (zs_sheet_spot){frame.left + frame.width / 2., frame.top + frame.height + 2.5 * unit};
     zs_text_draw(sheet, at, &style, axis->label);
 }
 

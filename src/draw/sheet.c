@@ -36,7 +36,7 @@ void zs_sheet_blend(zs_sheet *sheet, int x, int y, zs_color color, float coverag
 }
 
 // The pixels within the clip that come within `reach` of the box between two corners.
-static zs_rect pixels_near(const zs_sheet *sheet, zs_spot a, zs_spot b, double reach)
+static zs_rect pixels_near(const zs_sheet *sheet, zs_sheet_spot a, zs_sheet_spot b, double reach)
 {
     const zs_rect *clip = &sheet->clip;
     double left = fmax(floor(fmin(a.x, b.x) - reach), clip->left),
@@ -64,16 +64,17 @@ void zs_sheet_outline(zs_sheet *sheet, zs_rect rect, int thickness, zs_color col
     zs_sheet_fill(sheet, (zs_rect){rect.left + rect.width, rect.top, thickness, rect.height}, color);
 }
 
-void zs_sheet_line(zs_sheet *sheet, zs_spot from, zs_spot to, double thickness, double dash, zs_color color)
+void zs_sheet_line(zs_sheet *sheet, zs_sheet_spot from, zs_sheet_spot to, double thickness, double dash,
+                   zs_color color)
 {
     double length = hypot(to.x - from.x, to.y - from.y), reach = thickness / 2 + 0.5;
     if (!(length > 0))
         return;
-    zs_spot direction = {(to.x - from.x) / length, (to.y - from.y) / length};
+    zs_sheet_spot direction = {(to.x - from.x) / length, (to.y - from.y) / length};
     zs_rect area = pixels_near(sheet, from, to, reach);
     for (int y = area.top; y < area.top + area.height; y++) {
         for (int x = area.left; x < area.left + area.width; x++) {
-            zs_spot offset = {x + 0.5 - from.x, y + 0.5 - from.y};
+            zs_sheet_spot offset = {x + 0.5 - from.x, y + 0.5 - from.y};
             double across = offset.x * direction.y - offset.y * direction.x;
             if (fabs(across) >= reach)
                 continue;
@@ -86,13 +87,13 @@ void zs_sheet_line(zs_sheet *sheet, zs_spot from, zs_spot to, double thickness, 
     }
 }
 
-void zs_sheet_ring(zs_sheet *sheet, zs_spot center, double radius, double thickness, zs_color color)
+void zs_sheet_ring(zs_sheet *sheet, zs_sheet_spot center, double radius, double thickness, zs_color color)
 {
     double reach = thickness / 2 + 0.5;
     zs_rect area = pixels_near(sheet, center, center, radius + reach);
     for (int y = area.top; y < area.top + area.height; y++) {
         for (int x = area.left; x < area.left + area.width; x++) {
-            zs_spot offset = {x + 0.5 - center.x, y + 0.5 - center.y};
+            zs_sheet_spot offset = {x + 0.5 - center.x, y + 0.5 - center.y};
             double coverage = reach - fabs(sqrt(offset.x * offset.x + offset.y * offset.y) - radius);
             if (coverage > 0)
                 zs_sheet_blend(sheet, x, y, color, (float)coverage);
@@ -100,7 +101,7 @@ void zs_sheet_ring(zs_sheet *sheet, zs_spot center, double radius, double thickn
     }
 }
 
-void zs_sheet_disc(zs_sheet *sheet, zs_spot center, double radius, zs_color color)
+void zs_sheet_disc(zs_sheet *sheet, zs_sheet_spot center, double radius, zs_color color)
 {
     zs_sheet_ring(sheet, center, 0, 2 * radius, color);
 }

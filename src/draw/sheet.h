@@ -22,9 +22,9 @@ typedef struct zs_rect {
     int left, top, width, height;
 } zs_rect;
 
-typedef struct zs_spot {
+typedef struct zs_sheet_spot {
     double x, y;
-} zs_spot;
+} zs_sheet_spot;
 
 typedef struct zs_sheet {
     uint8_t *rgba;
@@ -75,9 +75,10 @@ void zs_sheet_fill(zs_sheet *sheet, zs_rect rect, zs_color color);
 void zs_sheet_outline(zs_sheet *sheet, zs_rect rect, int thickness, zs_color color);
 
 // With `dash` above zero, dashes and gaps of about that length alternate.
-void zs_sheet_line(zs_sheet *sheet, zs_spot from, zs_spot to, double thickness, double dash, zs_color color);
+void zs_sheet_line(zs_sheet *sheet, zs_sheet_spot from, zs_sheet_spot to, double thickness, double dash,
+                   zs_color color);
 
-void zs_sheet_ring(zs_sheet *sheet, zs_spot center, double radius, double thickness, zs_color color);
-void zs_sheet_disc(zs_sheet *sheet, zs_spot center, double radius, zs_color color);
+void zs_sheet_ring(zs_sheet *sheet, zs_sheet_spot center, double radius, double thickness, zs_color color);
+void zs_sheet_disc(zs_sheet *sheet, zs_sheet_spot center, double radius, zs_color color);
 
 #endif

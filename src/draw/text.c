@@ -96,10 +96,10 @@ static void lay_out(zs_sheet *sheet, const zs_text_style *style, const char *tex
 }
 
 // `origin` is the start of the baseline.
-static void paint_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, zs_spot origin, bool upward,
+static void paint_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, zs_sheet_spot origin, bool upward,
                         zs_color color, int spread)
 {
-    zs_spot whole = {floor(origin.x), floor(origin.y)};
+    zs_sheet_spot whole = {floor(origin.x), floor(origin.y)};
     FT_Vector shift = {lround((origin.x - whole.x) * SUBPIXELS), -lround((origin.y - whole.y) * SUBPIXELS)};
     FT_Set_Transform(face, upward ? &(FT_Matrix){0, -ONE, ONE, 0} : NULL, &shift);
     if (!load_glyph(sheet, face, glyph, FT_LOAD_RENDER | FT_LOAD_TARGET_LIGHT))
@@ -117,7 +117,7 @@ static void paint_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, zs_spot or
     }
 }
 
-double zs_text_draw(zs_sheet *sheet, zs_spot at, const zs_text_style *style, const char *text)
+double zs_text_draw(zs_sheet *sheet, zs_sheet_spot at, const zs_text_style *style, const char *text)
 {
     glyph_run run;
     lay_out(sheet, style, text, &run);
@@ -128,8 +128,8 @@ double zs_text_draw(zs_sheet *sheet, zs_spot at, const zs_text_style *style, con
     for (int halo = style->halo; halo >= 0; halo--) {
         for (int i = 0; i < run.count; i++) {
             double along = start + run.starts[i];
-            zs_spot origin = style->upward ? (zs_spot){round(at.x + drop), at.y - along}
-                                           : (zs_spot){at.x + along, round(at.y + drop)};
+            zs_sheet_spot origin = style->upward ? (zs_sheet_spot){round(at.x + drop), at.y - along}
+                                                 : (zs_sheet_spot){at.x + along, round(at.y + drop)};
             paint_glyph(sheet, run.face, run.glyphs[i], origin, style->upward,
                         halo ? zs_color_fade(ZS_PAPER, 0.3f) : style->color,
                         halo ? (int)ceil(style->size / 12) : 0);

@@ -20,7 +20,7 @@ typedef struct zs_text_style {
 
 // `at` is level with the middle of a digit. The text is UTF-8, and ends at a newline or a zero; what the
 // fonts lack shows as a box. Returns the width.
-double zs_text_draw(zs_sheet *sheet, zs_spot at, const zs_text_style *style, const char *text);
+double zs_text_draw(zs_sheet *sheet, zs_sheet_spot at, const zs_text_style *style, const char *text);
 
 double zs_text_width(zs_sheet *sheet, const zs_text_style *style, const char *text);
 

@@ -22,7 +22,7 @@
 enum { SEEDS_PER_SCALE = 64, SEEDS_PER_ROUND = 1024, ROUNDS = 6, SCALES = 32 };
 
 typedef struct survey {
-    zs_probe probe;
+    zs_prober probe;
     float reach;
     zs_hull hull;
     zs_box found;     // around the surface points
@@ -87,7 +87,7 @@ static zs_status feel_outwards(survey *s, zs_error *error)
 
 static zs_status follow_hull(survey *s, zs_error *error)
 {
-    zs_probe *probe = &s->probe;
+    zs_prober *probe = &s->probe;
     ZS_TRY(zs_hull_find(probe->context, probe->program, probe->region, &s->hull, error));
     if (s->hull.empty)
         return ZS_OK;

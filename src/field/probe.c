@@ -21,7 +21,7 @@ static void clamp_to(const zs_box *box, zs_point *point)
         point->at[axis] = ZS_MIN(ZS_MAX(point->at[axis], box->min[axis]), box->max[axis]);
 }
 
-static zs_status bisect(zs_probe *probe, bracket *brackets, size_t count, zs_error *error)
+static zs_status bisect(zs_prober *probe, bracket *brackets, size_t count, zs_error *error)
 {
     zs_point middles[BRACKETS];
     float values[BRACKETS];
@@ -41,7 +41,7 @@ static zs_status bisect(zs_probe *probe, bracket *brackets, size_t count, zs_err
 }
 
 // Neighbours in the list come from the same box.
-static zs_status bisect_neighbours(zs_probe *probe, const zs_point *seeds, const sample *samples,
+static zs_status bisect_neighbours(zs_prober *probe, const zs_point *seeds, const sample *samples,
                                    size_t count, zs_error *error)
 {
     bracket brackets[BRACKETS];
@@ -57,7 +57,7 @@ static zs_status bisect_neighbours(zs_probe *probe, const zs_point *seeds, const
 }
 
 // Moves each point one step, and keeps those that are still on their way.
-static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *samples, size_t *count,
+static zs_status newton_step(zs_prober *probe, zs_point *points, const sample *samples, size_t *count,
                              zs_error *error)
 {
     size_t kept = 0;
@@ -82,7 +82,7 @@ static zs_status newton_step(zs_probe *probe, zs_point *points, const sample *sa
 }
 
 // Of the touches from `first` on, those with solid close by become borders.
-static zs_status sort_touches(zs_probe *probe, size_t first, zs_error *error)
+static zs_status sort_touches(zs_prober *probe, size_t first, zs_error *error)
 {
     enum { CHUNK = 128, NEIGHBOURS = 8 };
     zs_points *touches = &probe->touches;
@@ -111,13 +111,13 @@ static zs_status sort_touches(zs_probe *probe, size_t first, zs_error *error)
     return ZS_OK;
 }
 
-void zs_probe_free(zs_probe *probe)
+void zs_probe_free(zs_prober *probe)
 {
     free(probe->borders.items);
     free(probe->touches.items);
 }
 
-zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error *error)
+zs_status zs_probe_from(zs_prober *probe, zs_point *seeds, size_t count, zs_error *error)
 {
     zs_program *gradient;
     ZS_TRY(zs_program_gradient(probe->program, &gradient, error));
@@ -144,7 +144,7 @@ zs_status zs_probe_from(zs_probe *probe, zs_point *seeds, size_t count, zs_error
     return status == ZS_OK ? sort_touches(probe, earlier_touches, error) : status;
 }
 
-zs_status zs_probe_boxes(zs_probe *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,
+zs_status zs_probe_boxes(zs_prober *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,
                          zs_error *error)
 {
     size_t count = box_count * seeds_per_box;

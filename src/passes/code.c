@@ -8,9 +8,9 @@ static bool is_type(const uint32_t *at)
     return zs_code_op(at) >= SpvOpTypeVoid && zs_code_op(at) <= SpvOpTypeFunction;
 }
 
-zs_status zs_code_index(const zs_spirv *spirv, zs_code *code, zs_error *error)
+zs_status zs_code_index(const zs_spirv *spirv, zs_pass_code *code, zs_error *error)
 {
-    *code = (zs_code){.first = spirv->words + ZS_SPIRV_HEADER_WORDS, .end = spirv->words + spirv->count};
+    *code = (zs_pass_code){.first = spirv->words + ZS_SPIRV_HEADER_WORDS, .end = spirv->words + spirv->count};
     code->definitions = calloc(spirv->words[ZS_SPIRV_BOUND_WORD], sizeof *code->definitions);
     if (!code->definitions)
         return zs_fail_memory(error);
@@ -34,7 +34,7 @@ const uint32_t *zs_code_next(const uint32_t *instruction)
     return instruction;
 }
 
-uint32_t zs_code_named(const zs_code *code, const char *name)
+uint32_t zs_code_named(const zs_pass_code *code, const char *name)
 {
     ZS_EACH_INSTRUCTION (at, code)
         if (zs_code_op(at) == SpvOpName && strncmp((const char *)&at[2], name, strlen(name)) == 0)
@@ -42,7 +42,7 @@ uint32_t zs_code_named(const zs_code *code, const char *name)
     return 0;
 }
 
-bool zs_code_number(const zs_code *code, uint32_t id, double *number)
+bool zs_code_number(const zs_pass_code *code, uint32_t id, double *number)
 {
     const uint32_t *constant = code->definitions[id];
     if (zs_code_op(constant) != SpvOpConstant || zs_word_count(constant) != 4)
@@ -54,7 +54,7 @@ bool zs_code_number(const zs_code *code, uint32_t id, double *number)
     return true;
 }
 
-uint32_t zs_code_binding(const zs_code *code, uint32_t binding)
+uint32_t zs_code_binding(const zs_pass_code *code, uint32_t binding)
 {
     ZS_EACH_INSTRUCTION (at, code)
         if (zs_code_op(at) == SpvOpDecorate && at[2] == SpvDecorationBinding && at[3] == binding)
@@ -62,7 +62,7 @@ uint32_t zs_code_binding(const zs_code *code, uint32_t binding)
     return 0;
 }
 
-uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type)
+uint32_t zs_code_member_count(const zs_pass_code *code, const uint32_t *type)
 {
     SpvOp kind = zs_code_op(type);
     if (kind == SpvOpTypeArray)
@@ -72,12 +72,12 @@ uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type)
     return kind == SpvOpTypeVector || kind == SpvOpTypeMatrix ? type[3] : 0;
 }
 
-const uint32_t *zs_code_member(const zs_code *code, const uint32_t *type, uint32_t index)
+const uint32_t *zs_code_member(const zs_pass_code *code, const uint32_t *type, uint32_t index)
 {
     return code->definitions[type[2 + (zs_code_op(type) == SpvOpTypeStruct ? index : 0)]];
 }
 
-uint32_t zs_code_words_before(const zs_code *code, const uint32_t *type, uint32_t count)
+uint32_t zs_code_words_before(const zs_pass_code *code, const uint32_t *type, uint32_t count)
 {
     uint32_t members = zs_code_member_count(code, type), words = 0;
     if (members == 0)
@@ -112,7 +112,7 @@ static int direction_of(SpvOp test)
 }
 
 // Whether the continue block is just "counter += step".
-static bool find_step(const zs_code *code, const uint32_t *label, uint32_t counter, double *step)
+static bool find_step(const zs_pass_code *code, const uint32_t *label, uint32_t counter, double *step)
 {
     const uint32_t *load = zs_code_next(label);
     if (zs_code_op(load) != SpvOpLoad || load[3] != counter)
@@ -127,7 +127,7 @@ static bool find_step(const zs_code *code, const uint32_t *label, uint32_t count
     return changes(store, counter) && store[2] == sum[2] && zs_code_op(zs_code_next(store)) == SpvOpBranch;
 }
 
-bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uint32_t *merge)
+bool zs_code_loop_is_short(const zs_pass_code *code, const uint32_t *entry, const uint32_t *merge)
 {
     const uint32_t *load = zs_code_next(zs_code_next(zs_code_next(merge))); // past a branch and a label
     if (zs_code_op(load) != SpvOpLoad)

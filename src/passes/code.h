@@ -8,13 +8,13 @@
 // A loop that surely turns no more often than this is left as it is.
 #define ZS_SHORT_LOOP 1024
 
-typedef struct zs_code {
+typedef struct zs_pass_code {
     const uint32_t *first, *end;  // the instructions
     const uint32_t **definitions; // by id: of each type and value
-} zs_code;
+} zs_pass_code;
 
 // `spirv` outlives the code. The caller frees `definitions`.
-zs_status zs_code_index(const zs_spirv *spirv, zs_code *code, zs_error *error);
+zs_status zs_code_index(const zs_spirv *spirv, zs_pass_code *code, zs_error *error);
 
 // Also of NULL.
 static inline SpvOp zs_code_op(const uint32_t *instruction)
@@ -29,24 +29,24 @@ static inline SpvOp zs_code_op(const uint32_t *instruction)
 const uint32_t *zs_code_next(const uint32_t *instruction);
 
 // The id of the variable or function whose mangled name starts so, or 0.
-uint32_t zs_code_named(const zs_code *code, const char *name);
+uint32_t zs_code_named(const zs_pass_code *code, const char *name);
 
 // Whether `id` is a scalar constant, and its value.
-bool zs_code_number(const zs_code *code, uint32_t id, double *number);
+bool zs_code_number(const zs_pass_code *code, uint32_t id, double *number);
 
 // The variable with this binding.
-uint32_t zs_code_binding(const zs_code *code, uint32_t binding);
+uint32_t zs_code_binding(const zs_pass_code *code, uint32_t binding);
 
 // The members, columns or elements of a type; 0 for a scalar or an array of no set length.
-uint32_t zs_code_member_count(const zs_code *code, const uint32_t *type);
-const uint32_t *zs_code_member(const zs_code *code, const uint32_t *type, uint32_t index);
+uint32_t zs_code_member_count(const zs_pass_code *code, const uint32_t *type);
+const uint32_t *zs_code_member(const zs_pass_code *code, const uint32_t *type, uint32_t index);
 
 // The words of the type's first `count` members, or of all where it has fewer.
-uint32_t zs_code_words_before(const zs_code *code, const uint32_t *type, uint32_t count);
+uint32_t zs_code_words_before(const zs_pass_code *code, const uint32_t *type, uint32_t count);
 
 // Whether the loop with this OpLoopMerge counts from a constant to a constant in at most ZS_SHORT_LOOP turns.
 // `entry` is where the block that leads to its header starts.
-bool zs_code_loop_is_short(const zs_code *code, const uint32_t *entry, const uint32_t *merge);
+bool zs_code_loop_is_short(const zs_pass_code *code, const uint32_t *entry, const uint32_t *merge);
 
 // What a pass reads and does. Bit i of a mask is channel i.
 typedef struct zs_usage {

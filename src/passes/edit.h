@@ -5,7 +5,7 @@
 #include "passes/code.h"
 
 typedef struct zs_edit {
-    zs_code code;
+    zs_pass_code code;
     const uint32_t *first_function;
     zs_words declarations, functions;
     uint32_t bound;

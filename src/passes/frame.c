@@ -34,7 +34,7 @@ static zs_status start_afresh(zs_shader *shader, int width, int height, zs_error
 {
     zs_shader_rewind(shader);
     for (size_t pass = 0; !is_image(shader, pass); pass++) {
-        zs_step *step = &shader->steps[pass];
+        zs_pass_step *step = &shader->steps[pass];
         zs_image_shape shape = {ZS_SAMPLER_2D, ZS_TARGET_FORMAT, (uint32_t)width, (uint32_t)height, 1,
                                 step->mipmaps};
         for (size_t i = 0; i < ZS_COUNT(step->targets) && step->listing.spirv.count; i++) {
@@ -55,7 +55,7 @@ static zs_status start_afresh(zs_shader *shader, int width, int height, zs_error
 
 static zs_status prepare_step(zs_shader *shader, size_t pass, zs_error *error)
 {
-    zs_step *step = &shader->steps[pass];
+    zs_pass_step *step = &shader->steps[pass];
     if (shader->keys_changed)
         ZS_TRY(zs_step_upload_keys(shader, pass, error));
     if (step->pipeline.handle)
@@ -80,7 +80,7 @@ static zs_status prepare_step(zs_shader *shader, size_t pass, zs_error *error)
 // All of a pass's dispatch but the piece.
 static zs_dispatch bind(zs_shader *shader, size_t pass)
 {
-    const zs_step *step = &shader->steps[pass];
+    const zs_pass_step *step = &shader->steps[pass];
     zs_dispatch dispatch = {.pipeline = &step->pipeline,
                             .bindings = {[ZS_PASS_UNIFORMS].buffer = &shader->uniform_buffer,
                                          [ZS_PASS_TABLE].buffer = &step->table,
@@ -199,7 +199,7 @@ static piece next_piece(const zs_shader *shader, piece before, size_t pixels)
 static zs_status draw_pass(frame *f, size_t pass, zs_error *error)
 {
     zs_shader *shader = f->shader;
-    zs_step *step = &shader->steps[pass];
+    zs_pass_step *step = &shader->steps[pass];
     ZS_TRY(prepare_step(shader, pass, error));
     zs_dispatch dispatch = bind(shader, pass);
     size_t least = zs_batch_least_size(shader->vk), most = PIECE_BYTES / (f->floats ? 16 : 4);

@@ -75,7 +75,7 @@ static bool mend_quotient(mender *m, const uint32_t *at)
 }
 
 // Takes the initial zeros from large arrays that are filled piece by piece, and returns their words.
-static double uninitialize(mender *m, const zs_code *code, zs_spirv *spirv)
+static double uninitialize(mender *m, const zs_pass_code *code, zs_spirv *spirv)
 {
     ZS_EACH_INSTRUCTION (at, code) {
         SpvOp op = zs_opcode(at);
@@ -195,7 +195,7 @@ static void mend_functions(mender *m)
 
 static zs_status mend(mender *m, const char *name, zs_spirv *spirv, zs_error *error)
 {
-    zs_code code;
+    zs_pass_code code;
     ZS_TRY(zs_code_index(spirv, &code, error));
     double words = uninitialize(m, &code, spirv);
     free(code.definitions);

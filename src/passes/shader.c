@@ -11,7 +11,7 @@
 // Takes in a pass, and all the Buffers that it reads.
 static zs_status require(zs_shader *shader, size_t pass, zs_error *error)
 {
-    zs_step *step = &shader->steps[pass];
+    zs_pass_step *step = &shader->steps[pass];
     if (step->listing.spirv.count)
         return ZS_OK;
     ZS_TRY(zs_step_compile(shader, pass, NULL, &step->listing, error));
@@ -53,7 +53,7 @@ zs_status zs_shader_compile(zs_context *context, const char *name, const char *t
     return status;
 }
 
-static void release_step(const zs_vulkan *vk, zs_step *step)
+static void release_step(const zs_vulkan *vk, zs_pass_step *step)
 {
     zs_listing_free(&step->listing);
     zs_buffer_destroy(vk, &step->table);
@@ -122,7 +122,7 @@ uint64_t zs_shader_fingerprint(const zs_shader *shader)
 {
     uint64_t hash = zs_hash(&shader->uniforms, sizeof shader->uniforms, 0);
     for (size_t pass = 0; pass < shader->project->pass_count; pass++) {
-        const zs_step *step = &shader->steps[pass];
+        const zs_pass_step *step = &shader->steps[pass];
         const zs_listing *listing = &step->listing;
         hash = zs_hash(listing->spirv.words, listing->spirv.count * sizeof *listing->spirv.words, hash);
         hash = zs_hash(listing->table.items, listing->table.count * sizeof *listing->table.items, hash);
@@ -149,7 +149,7 @@ static zs_status recompile(zs_shader *shader, size_t setting, zs_error *error)
         status = zs_fail(error, ZS_BAD_INPUT, "%s: there is no uniform '%s'", shader->project->name,
                          shader->settings.items[setting].name);
     for (size_t pass = 0; pass < ZS_MAX_PASSES; pass++) {
-        zs_step *step = &shader->steps[pass];
+        zs_pass_step *step = &shader->steps[pass];
         zs_listing_free(status == ZS_OK ? &step->listing : &listings[pass]);
         if (status == ZS_OK) {
             step->listing = listings[pass];

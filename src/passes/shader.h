@@ -41,7 +41,7 @@ typedef struct zs_listing {
 } zs_listing;
 
 // One of the project's passes, at the same index.
-typedef struct zs_step {
+typedef struct zs_pass_step {
     zs_listing listing;   // empty for a pass that the picture does not need
     zs_pipeline pipeline; // made at the first frame
     zs_buffer table;
@@ -50,13 +50,13 @@ typedef struct zs_step {
     int latest;          // the target that was drawn last
     bool mipmaps;        // some channel reads its targets with them
     size_t piece_pixels;
-} zs_step;
+} zs_pass_step;
 
 struct zs_shader {
     zs_vulkan *vk;
     zs_pool *pool;
     zs_project *project;
-    zs_step steps[ZS_MAX_PASSES];
+    zs_pass_step steps[ZS_MAX_PASSES];
     ZS_ARRAY(zs_setting) settings; // each one's values and name are one block
     zs_pass_uniforms uniforms;
     uint8_t keys[ZS_KEY_ROWS][ZS_KEYS];

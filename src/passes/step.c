@@ -89,7 +89,7 @@ static zs_status fill_input(zs_shader *shader, const zs_channel *channel, const 
 static zs_status load_input(zs_shader *shader, size_t pass, size_t index, zs_error *error)
 {
     const zs_channel *channel = &shader->project->passes[pass].channels[index];
-    zs_step *step = &shader->steps[pass];
+    zs_pass_step *step = &shader->steps[pass];
     zs_input *input = &step->inputs[index];
     bool wanted = (step->listing.usage.channels | step->listing.usage.resolutions) >> index & 1;
     ZS_TRY(zs_sampler_create(shader->vk, channel, &input->sampler, error));

@@ -3,7 +3,7 @@
 #include "passes/shader.h"
 
 typedef struct survey {
-    const zs_code *code;
+    const zs_pass_code *code;
     uint32_t variables[ZS_PASS_BINDINGS], discard;
     struct fact {
         bool reached; // of a function or a block
@@ -13,7 +13,7 @@ typedef struct survey {
 } survey;
 
 // iChannelResolution is the first member of the uniforms.
-static unsigned resolutions_read(const zs_code *code, const uint32_t *chain)
+static unsigned resolutions_read(const zs_pass_code *code, const uint32_t *chain)
 {
     double index;
     if (!zs_code_number(code, chain[4], &index) || index != 0)
@@ -93,7 +93,7 @@ static void measure_type(survey *s, const uint32_t *type)
 
 zs_status zs_code_usage(const zs_spirv *spirv, zs_usage *usage, zs_error *error)
 {
-    zs_code code;
+    zs_pass_code code;
     ZS_TRY(zs_code_index(spirv, &code, error));
     survey s = {.code = &code,
                 .discard = zs_code_named(&code, "zs_discard("),

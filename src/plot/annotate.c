@@ -16,10 +16,11 @@ static int count_lines(const char *text, int most)
     return count;
 }
 
-static void draw_lines(zs_sheet *sheet, zs_spot at, const zs_text_style *style, const char *text, int count)
+static void draw_lines(zs_sheet *sheet, zs_sheet_spot at, const zs_text_style *style, const char *text,
+                       int count)
 {
     for (int i = 0; i < count; i++, text = strchrnul(text, '\n') + 1)
-        zs_text_draw(sheet, (zs_spot){at.x, at.y + i * row_height * style->size}, style, text);
+        zs_text_draw(sheet, (zs_sheet_spot){at.x, at.y + i * row_height * style->size}, style, text);
 }
 
 static double table_height(const zs_figure *figure)
@@ -44,12 +45,12 @@ zs_rect zs_figure_room(const zs_figure *figure)
     return room;
 }
 
-static zs_spot project(const zs_figure *figure, const float point[3])
+static zs_sheet_spot project(const zs_figure *figure, const float point[3])
 {
     const float *window = figure->report->window;
     double u = zs_vec3_dot(zs_vec3_load(point), figure->basis.right),
            v = zs_vec3_dot(zs_vec3_load(point), figure->basis.up);
-    return (zs_spot){
+    return (zs_sheet_spot){
         figure->frame.left + (u - window[0]) / ((double)window[2] - window[0]) * figure->frame.width,
         figure->frame.top + (window[3] - v) / ((double)window[3] - window[1]) * figure->frame.height};
 }
@@ -61,7 +62,7 @@ static void draw_marks(zs_figure *figure, const zs_mark *marks, size_t count)
     double unit = figure->unit,
            pixel = zs_vec3_length(figure->slice.across) * zs_slice_density(&figure->slice);
     for (size_t i = 0; i < count; i++) {
-        zs_spot at = project(figure, marks[i].point);
+        zs_sheet_spot at = project(figure, marks[i].point);
         if (marks[i].radius > 0) {
             zs_sheet_disc(sheet, at, marks[i].radius / pixel, zs_color_fade(ZS_PAPER, 0.22f));
             zs_sheet_ring(sheet, at, marks[i].radius / pixel, unit / 11, ZS_INK);
@@ -70,7 +71,7 @@ static void draw_marks(zs_figure *figure, const zs_mark *marks, size_t count)
             zs_sheet_line(sheet, project(figure, marks[i - 1].point), at, unit / 11, unit / 3, ZS_INK);
     }
     for (size_t i = 0; i < count; i++) {
-        zs_spot at = project(figure, marks[i].point), other = at;
+        zs_sheet_spot at = project(figure, marks[i].point), other = at;
         zs_sheet_disc(sheet, at, 0.38 * unit, ZS_PAPER);
         zs_sheet_disc(sheet, at, 0.28 * unit, ZS_INK);
         if (fabs(zs_vec3_dot(zs_vec3_sub(zs_vec3_load(marks[i].point), figure->basis.origin),
@@ -83,11 +84,11 @@ static void draw_marks(zs_figure *figure, const zs_mark *marks, size_t count)
         if (follows || leads)
             other = project(figure, marks[follows ? i - 1 : i + 1].point);
         double apart = hypot(at.x - other.x, at.y - other.y), side = follows ? -M_SQRT1_2 : M_SQRT1_2;
-        zs_spot away = apart > 0.5 ? (zs_spot){(at.x - other.x) / apart, (at.y - other.y) / apart}
-                                   : (zs_spot){side, -side};
+        zs_sheet_spot away = apart > 0.5 ? (zs_sheet_spot){(at.x - other.x) / apart, (at.y - other.y) / apart}
+                                         : (zs_sheet_spot){side, -side};
         zs_text_style style = {.color = ZS_INK, .size = 1.1 * unit, .anchor = ZS_ANCHOR_MIDDLE, .halo = true};
         double reach = zs_text_width(sheet, &style, marks[i].label) / 2 + 0.8 * unit;
-        zs_text_draw(sheet, (zs_spot){at.x + away.x * reach, at.y + away.y * 1.2 * unit}, &style,
+        zs_text_draw(sheet, (zs_sheet_spot){at.x + away.x * reach, at.y + away.y * 1.2 * unit}, &style,
                      marks[i].label);
     }
 }
@@ -143,7 +144,7 @@ static void describe_probe(const zs_figure *figure, size_t index, char text[LINE
              point);
 }
 
-static void draw_region_number(zs_figure *figure, size_t index, zs_spot at)
+static void draw_region_number(zs_figure *figure, size_t index, zs_sheet_spot at)
 {
     char number[NUMBER_SIZE];
     snprintf(number, sizeof number, "%zu", index + 1);
@@ -155,7 +156,7 @@ static void draw_region_number(zs_figure *figure, size_t index, zs_spot at)
 static void label_regions(zs_figure *figure)
 {
     for (size_t i = 0; i < figure->report->region_count; i++) {
-        zs_spot at = project(figure, figure->report->regions[i].point);
+        zs_sheet_spot at = project(figure, figure->report->regions[i].point);
         if (figure->patches[i].depth < 0.6 * figure->unit * zs_slice_density(&figure->slice))
             continue;
         zs_sheet_disc(&figure->sheet, at, 0.8 * figure->unit, zs_color_fade(ZS_PAPER, 0.85f));
@@ -186,14 +187,14 @@ static void name_place(const zs_figure *figure, const zs_choice *choice, char te
 }
 
 // Each row has the kind of choice, its place, and its line of source.
-static void draw_choices(zs_figure *figure, zs_spot first, double right)
+static void draw_choices(zs_figure *figure, zs_sheet_spot first, double right)
 {
     const zs_plot_report *report = figure->report;
     double unit = figure->unit, widest = 0;
     char text[LINE_SIZE];
     for (size_t i = 0; i < report->choice_count; i++) {
         const zs_choice *choice = &report->choices[i];
-        zs_spot at = {first.x, first.y + (double)i * row_height * unit};
+        zs_sheet_spot at = {first.x, first.y + (double)i * row_height * unit};
         zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.8 * unit};
         zs_text_draw(&figure->sheet, at, &style, choice->kind);
         name_place(figure, choice, text);
@@ -205,8 +206,8 @@ static void draw_choices(zs_figure *figure, zs_spot first, double right)
     zs_text_style style = {
         .color = ZS_INK, .size = 0.8 * unit, .font = ZS_FONT_CODE, .room = fmax(right - first.x, 1)};
     for (size_t i = 0; i < report->choice_count; i++)
-        zs_text_draw(&figure->sheet, (zs_spot){first.x, first.y + (double)i * row_height * unit}, &style,
-                     copy_source_line(&report->choices[i], text));
+        zs_text_draw(&figure->sheet, (zs_sheet_spot){first.x, first.y + (double)i * row_height * unit},
+                     &style, copy_source_line(&report->choices[i], text));
 }
 
 static double widest_outcome(zs_figure *figure, const zs_text_style *style)
@@ -236,9 +237,9 @@ static void draw_table(zs_figure *figure, double top)
                  report->region_total);
     else if (report->region_total == 1)
         snprintf(heading, sizeof heading, "The same branches decide everywhere");
-    zs_text_draw(sheet, (zs_spot){left, top + row / 2},
+    zs_text_draw(sheet, (zs_sheet_spot){left, top + row / 2},
                  &(zs_text_style){.color = ZS_INK, .size = 0.9 * unit, .room = first - left}, heading);
-    draw_choices(figure, (zs_spot){left, top + 1.6 * row}, first - unit / 2);
+    draw_choices(figure, (zs_sheet_spot){left, top + 1.6 * row}, first - unit / 2);
 
     style.size = fmin(style.size, column / 5);
     style.room = column - unit / 3;
@@ -248,10 +249,10 @@ static void draw_table(zs_figure *figure, double top)
         zs_sheet_fill(sheet, cell, figure->patches[region].color);
         cell.height = (int)(row * ((double)report->choice_count + 1.2));
         zs_sheet_fill(sheet, cell, zs_color_fade(figure->patches[region].color, 0.2f));
-        draw_region_number(figure, region, (zs_spot){middle, top + row / 2});
+        draw_region_number(figure, region, (zs_sheet_spot){middle, top + row / 2});
         for (size_t i = 0; i < report->choice_count; i++) {
             const char *outcome = report->regions[region].outcomes[i];
-            zs_text_draw(sheet, (zs_spot){middle, top + row * ((double)i + 1.6)}, &style,
+            zs_text_draw(sheet, (zs_sheet_spot){middle, top + row * ((double)i + 1.6)}, &style,
                          *outcome ? outcome : "\u00b7");
         }
     }
@@ -304,9 +305,9 @@ static void draw_heading(zs_figure *figure)
     double details_width = zs_text_width(&figure->sheet, &style, details) + 1.5 * unit;
     bool fits = zs_text_width(&figure->sheet, &title_style, title) + details_width <= figure->frame.width;
     const zs_rect *over = fits ? &figure->frame : &room;
-    zs_text_draw(&figure->sheet, (zs_spot){over->left + over->width, level}, &style, details);
+    zs_text_draw(&figure->sheet, (zs_sheet_spot){over->left + over->width, level}, &style, details);
     title_style.room = fmax(over->width - details_width, 1);
-    zs_text_draw(&figure->sheet, (zs_spot){over->left, level}, &title_style, title);
+    zs_text_draw(&figure->sheet, (zs_sheet_spot){over->left, level}, &title_style, title);
 }
 
 static void draw_axes(zs_figure *figure)
@@ -328,7 +329,7 @@ static void draw_notes(zs_figure *figure, double top)
     double left = (options->mode == ZS_PLOT_REGIONS ? edge_margin : left_margin) * figure->unit;
     zs_text_style style = {
         .color = ZS_INK, .size = 0.9 * figure->unit, .room = fmax(options->width - left - figure->unit, 1)};
-    zs_spot at = {left, top + row_height * figure->unit / 2};
+    zs_sheet_spot at = {left, top + row_height * figure->unit / 2};
     for (size_t i = 0; i < options->probe_count; i++) {
         char text[LINE_SIZE];
         describe_probe(figure, i, text);

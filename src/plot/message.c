@@ -38,7 +38,7 @@ zs_status zs_plot_message(const char *text, uint8_t *rgba, int width, int height
         int length = measure_row(text, columns);
         snprintf(line, sizeof line, "%.*s", length, text);
         zs_sheet_fill(&sheet, (zs_rect){0, top, width, pitch}, ZS_INK);
-        zs_text_draw(&sheet, (zs_spot){style.size, top + pitch / 2.}, &style, line);
+        zs_text_draw(&sheet, (zs_sheet_spot){style.size, top + pitch / 2.}, &style, line);
         text += length + (text[length] == '\n' || text[length] == ' ');
     }
     zs_sheet_fill(&sheet, (zs_rect){0, top, width, pitch / 3}, ZS_INK);

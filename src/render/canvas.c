@@ -167,7 +167,7 @@ static void repeat_row(char *first, size_t row_bytes, size_t bytes, int rows)
         memcpy(first + (size_t)y * row_bytes, first, bytes);
 }
 
-static void store_cap(const zs_canvas *canvas, const zs_patch *patch)
+static void store_cap(const zs_canvas *canvas, const zs_tile_patch *patch)
 {
     const zs_scene *scene = canvas->scene;
     const size_t width = (size_t)scene->options->width, pixel = (size_t)patch->y * width + (size_t)patch->x,
@@ -185,7 +185,7 @@ static void store_cap(const zs_canvas *canvas, const zs_patch *patch)
                    (size_t)patch->width * sizeof(float), patch->height);
 }
 
-bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_patch *patch, bool may_hit)
+bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_tile_patch *patch, bool may_hit)
 {
     const zs_render_options *options = canvas->scene->options;
     if (patch->capped) {

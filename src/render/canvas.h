@@ -33,7 +33,7 @@ void zs_canvas_fill(const zs_canvas *canvas, int x, int y, int width, int height
 
 // Whether a tile takes part in the present pass. Unless the picture is lit, one that holds only misses or
 // only the cap is filled in.
-bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_patch *patch, bool may_hit);
+bool zs_canvas_needs_rays(const zs_canvas *canvas, const zs_tile_patch *patch, bool may_hit);
 
 // Stores a rectangle of a mask from the field's values, in rows `pitch` apart.
 void zs_canvas_store_signs(const zs_canvas *canvas, int x, int y, int width, int height, const float *values,

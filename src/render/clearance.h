@@ -5,13 +5,13 @@
 #include "backend/context.h"
 
 // All floats, as Grid in shaders/rays.glsl.
-typedef struct zs_grid {
+typedef struct zs_clearance_grid {
     float low[3], size[3]; // the first node, and the number of nodes
     float spacing, unit;
-} zs_grid;
+} zs_clearance_grid;
 
 typedef struct zs_clearance {
-    zs_grid grid;
+    zs_clearance_grid grid;
     // For each node, x fastest: its distance in the low half and the next node's in the high, in `unit`s.
     // Released with free().
     uint32_t *words;

@@ -175,7 +175,7 @@ static zs_status render_tile(void *user, size_t index, int thread, zs_worker *wo
     if (r->which != ZS_TILES_ALL &&
         (index % ZS_TILES_PER_TRIAL == ZS_TILES_PER_TRIAL / 2) != (r->which == ZS_TILES_TRIAL))
         return ZS_OK;
-    const zs_patch patch = zs_scene_patch(r->scene, index);
+    const zs_tile_patch patch = zs_scene_patch(r->scene, index);
     const int width = patch.width, height = patch.height;
     zs_program *solid = patch.solid;
     if (!zs_canvas_needs_rays(canvas, &patch, solid != NULL))

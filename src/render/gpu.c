@@ -20,7 +20,7 @@ enum {
 };
 
 typedef struct tile_plan {
-    zs_patch patch;
+    zs_tile_patch patch;
     bool wanted;
     uint32_t marks[ZS_TILE][2];
     zs_quads cubes; // each its first step, and where its tape begins and ends
@@ -117,7 +117,7 @@ static zs_status plan_tile(void *user, size_t index, int thread, zs_worker *work
     const zs_canvas *canvas = p->canvas;
     const zs_scene *scene = canvas->scene;
     tile_plan *tile = &p->band->tiles[index];
-    const zs_patch patch = tile->patch = zs_scene_patch(scene, p->band->first + index);
+    const zs_tile_patch patch = tile->patch = zs_scene_patch(scene, p->band->first + index);
     tile->cubes.count = tile->tapes.count = tile->slots = 0;
     tile->wanted = zs_canvas_needs_rays(canvas, &patch, patch.solid != NULL);
     if (tile->wanted && patch.solid) {
@@ -291,7 +291,7 @@ static zs_status store_tile(void *user, size_t index, int thread, zs_error *erro
     (void)thread, (void)error;
     const pass *p = user;
     const tile_plan *tile = &p->band->tiles[index];
-    const zs_patch *patch = &tile->patch;
+    const zs_tile_patch *patch = &tile->patch;
     const float *first = (const float *)p->band->results.mapped + (size_t)tile->number * TILE_PIXELS * 4;
     const zs_ray_results results = {{first, first + 1, first + 2, first + 3}, 4};
     // The shader has averaged each pixel's rays already.

@@ -11,7 +11,7 @@
 
 enum {
     SETTING_WORDS = sizeof(zs_settings) / sizeof(float),
-    GRID_WORDS = sizeof(zs_grid) / sizeof(float),
+    GRID_WORDS = sizeof(zs_clearance_grid) / sizeof(float),
     MAX_INPUTS = 6
 };
 

@@ -126,19 +126,19 @@ void zs_scene_free(zs_scene *scene)
     free(scene->clearance.words);
 }
 
-zs_patch zs_scene_patch(const zs_scene *scene, size_t tile)
+zs_tile_patch zs_scene_patch(const zs_scene *scene, size_t tile)
 {
     const int width = scene->options->width, height = scene->options->height;
     const size_t across = squares_along(width, ZS_TILE);
     const int x = (int)(tile % across) * ZS_TILE, y = (int)(tile / across) * ZS_TILE;
     const zs_district *district =
         &scene->districts[(size_t)(y / DISTRICT) * squares_along(width, DISTRICT) + (size_t)(x / DISTRICT)];
-    return (zs_patch){x,
-                      y,
-                      ZS_MIN(ZS_TILE, width - x),
-                      ZS_MIN(ZS_TILE, height - y),
-                      district->solid,
-                      district->capped >> (x / ZS_TILE % 4 + y / ZS_TILE % 4 * 4) & 1};
+    return (zs_tile_patch){x,
+                           y,
+                           ZS_MIN(ZS_TILE, width - x),
+                           ZS_MIN(ZS_TILE, height - y),
+                           district->solid,
+                           district->capped >> (x / ZS_TILE % 4 + y / ZS_TILE % 4 * 4) & 1};
 }
 
 zs_settings zs_scene_settings(const zs_scene *scene)

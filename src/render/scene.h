@@ -36,20 +36,20 @@ void zs_scene_free(zs_scene *scene);
 bool zs_scene_is_flat_mask(const zs_scene *scene);
 
 // A tile, cut short at the picture's edge, with what its district knows.
-typedef struct zs_patch {
+typedef struct zs_tile_patch {
     int x, y, width, height;
     zs_program *solid;
     bool capped;
-} zs_patch;
+} zs_tile_patch;
 
-zs_patch zs_scene_patch(const zs_scene *scene, size_t tile);
+zs_tile_patch zs_scene_patch(const zs_scene *scene, size_t tile);
 
 // All floats, in the order in which the kernels of shaders/ read them.
 typedef struct zs_settings {
     zs_rays rays;
     zs_studio studio;
     float size[2];
-    zs_grid grid;
+    zs_clearance_grid grid;
     float level;
 } zs_settings;
 

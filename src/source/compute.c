@@ -64,8 +64,8 @@ zs_status zs_compute_compile(zs_project *project, size_t pass, const zs_compute_
     zs_unit unit;
     uint32_t progress;
     zs_unit_read(&unit, project, pass, NULL, error);
-    zs_status status = zs_unit_compile(&unit, &(zs_dialect){.stage = ZS_STAGE_PASS, .frame = *frame}, spirv,
-                                       &progress, error);
+    zs_status status = zs_unit_compile(&unit, &(zs_glsl_dialect){.stage = ZS_STAGE_PASS, .frame = *frame},
+                                       spirv, &progress, error);
     zs_unit_free(&unit);
     return status == ZS_OK ? conform(spirv, error) : status;
 }

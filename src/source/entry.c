@@ -8,7 +8,7 @@
 
 #define MAX_LISTED 8
 
-static const zs_parameter *parameters_of(const zs_module *module, const zs_routine *routine)
+static const zs_spirv_parameter *parameters_of(const zs_module *module, const zs_routine *routine)
 {
     return module->parameters.items + routine->first_parameter;
 }
@@ -35,7 +35,7 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
     const zs_routine *routine = &module->routines.items[entry->routine];
     if (output < routine->result_size)
         return zs_type_scalar(module, routine->result_type, output);
-    const zs_parameter *parameter = parameters_of(module, routine);
+    const zs_spirv_parameter *parameter = parameters_of(module, routine);
     for (output -= routine->result_size; output >= parameter->size; parameter++)
         output -= parameter->size;
     return zs_type_scalar(module, parameter->type, output);

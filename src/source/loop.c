@@ -293,7 +293,7 @@ static void roll(const loop *l)
 
 void zs_machine_loop(zs_machine *machine, uint32_t header)
 {
-    const zs_block *block = &machine->module->blocks.items[header];
+    const zs_spirv_block *block = &machine->module->blocks.items[header];
     zs_state *entry = machine->state, *outer_returned = machine->returned;
     loop l = {machine,
               header,

@@ -149,7 +149,7 @@ static void run_routine(zs_machine *machine, const zs_routine *routine, zs_ref *
 }
 
 // Where an argument's scalars lie. glslang passes whole variables only.
-static zs_ref *argument_scalars(const zs_machine *machine, const zs_parameter *parameter)
+static zs_ref *argument_scalars(const zs_machine *machine, const zs_spirv_parameter *parameter)
 {
     if (!parameter->by_pointer)
         return zs_value(machine, parameter->id);
@@ -159,7 +159,8 @@ static zs_ref *argument_scalars(const zs_machine *machine, const zs_parameter *p
 static void gather_arguments(const zs_machine *machine, const zs_routine *routine, zs_ref *flat)
 {
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &machine->module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter =
+            &machine->module->parameters.items[routine->first_parameter + i];
         copy_scalars(flat, argument_scalars(machine, parameter), parameter->size);
         flat += parameter->size;
     }
@@ -168,7 +169,8 @@ static void gather_arguments(const zs_machine *machine, const zs_routine *routin
 static void scatter_arguments(zs_machine *machine, const zs_routine *routine, const zs_ref *flat)
 {
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &machine->module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter =
+            &machine->module->parameters.items[routine->first_parameter + i];
         copy_scalars(argument_scalars(machine, parameter), flat, parameter->size);
         flat += parameter->size;
     }
@@ -219,7 +221,7 @@ static void run_instruction(zs_machine *machine, const uint32_t *words)
 
 static uint32_t run_block(zs_machine *machine, uint32_t index)
 {
-    const zs_block *block = &machine->module->blocks.items[index];
+    const zs_spirv_block *block = &machine->module->blocks.items[index];
     set_line(machine, block->line);
     for (const uint32_t *words = block->label + 2; is_running(machine); words += zs_word_count(words)) {
         machine->steps++;
@@ -258,7 +260,8 @@ void zs_machine_call(zs_machine *machine, uint32_t index, zs_ref *arguments, zs_
     const zs_routine *routine = &machine->module->routines.items[index];
     uint32_t first = (uint32_t)machine->state->cells.count, end = first;
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &machine->module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter =
+            &machine->module->parameters.items[routine->first_parameter + i];
         if (parameter->by_pointer) {
             zs_pointer_set(machine, parameter->id, &(zs_pointer){.cell = end});
             end += parameter->size;

@@ -76,7 +76,7 @@ static void find_outputs(probe *p, const uint32_t *site)
     p->output_count = 0;
     add_outputs(p, 0, routine->result_size);
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
         if (parameter->by_pointer && module->ids[site[4 + i]].is_loaded && at != p->entry.point)
             add_outputs(p, routine->result_size + at, parameter->size);
         at += parameter->size;
@@ -94,7 +94,7 @@ static bool is_moved(zs_machine *machine, probe *p, const zs_call *call)
     const zs_routine *routine = &module->routines.items[call->routine];
     uint32_t first_input = ZS_INPUT_COUNT + (before - 1) * MAX_OUTPUTS;
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
         const zs_ref *argument = call->arguments + at;
         if (zs_is_float_vector(module, parameter->type, 3) && p->first_input) {
             memcpy(p->vectors + 3, argument, 3 * sizeof *argument);
@@ -319,7 +319,7 @@ static bool takes_two_vectors(const zs_module *module, const zs_site *site)
     const zs_routine *routine = &module->routines.items[site->callee];
     uint32_t count = 0;
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
         count += zs_is_float_vector(module, parameter->type, 3) &&
                  (count == 0 || !module->ids[site->words[4 + i]].is_loaded);
     }

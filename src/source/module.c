@@ -124,7 +124,7 @@ static bool add_parameter(zs_module *module, zs_routine *routine, const uint32_t
     uint32_t type = by_pointer ? zs_pointee(module, words[2]) : words[1], size = module->ids[type].size;
     routine->parameter_count++;
     routine->argument_size += size;
-    return ZS_PUSH(module->parameters, (zs_parameter){words[2], type, size, by_pointer});
+    return ZS_PUSH(module->parameters, (zs_spirv_parameter){words[2], type, size, by_pointer});
 }
 
 static zs_status add_cells(zs_module *module, const uint32_t *words, uint32_t *count, zs_error *error)
@@ -147,10 +147,10 @@ static zs_status add_to_routine(zs_module *module, const uint32_t *words, uint32
         break;
     case SpvOpLabel:
         module->ids[words[1]].slot = (uint32_t)module->blocks.count;
-        added = ZS_PUSH(module->blocks, (zs_block){.label = words, .line = line});
+        added = ZS_PUSH(module->blocks, (zs_spirv_block){.label = words, .line = line});
         break;
     case SpvOpLoopMerge: {
-        zs_block *header = &module->blocks.items[module->blocks.count - 1];
+        zs_spirv_block *header = &module->blocks.items[module->blocks.count - 1];
         header->merge = words[1];
         header->loop_line = line;
         header->dont_unroll = words[3] & SpvLoopControlDontUnrollMask;

@@ -11,7 +11,7 @@
 
 typedef struct writer {
     const zs_unit *unit;
-    const zs_dialect *dialect;
+    const zs_glsl_dialect *dialect;
     FILE *stream;
     ZS_ARRAY(uint32_t) lines; // the origin of each line written, from 0
     bool out_of_memory;
@@ -443,8 +443,8 @@ static zs_status report(const writer *w, char *log, uint32_t *progress, zs_error
     return zs_fail_at(w->unit->files, line, error, "%s", what);
 }
 
-zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spirv *spirv, uint32_t *progress,
-                          zs_error *error)
+zs_status zs_unit_compile(const zs_unit *unit, const zs_glsl_dialect *dialect, zs_spirv *spirv,
+                          uint32_t *progress, zs_error *error)
 {
     *progress = 0;
     if (unit->status != ZS_OK)

@@ -21,12 +21,12 @@ static inline const char *zs_own_name(const char *name)
 // The function from `vec3 p` that holds the expression.
 #define ZS_EXPRESSION_NAME "zs_expression"
 
-typedef struct zs_dialect {
+typedef struct zs_glsl_dialect {
     zs_glsl_stage stage;
     zs_compute_frame frame;
     bool is_color;      // of the expression, if the unit has one
     bool hides_numbers; // see numbers.h
-} zs_dialect;
+} zs_glsl_dialect;
 
 // Preprocesses and outlines a pass with Common in front. `expression` may be NULL. The unit needs
 // zs_unit_free() whatever its status.
@@ -35,7 +35,7 @@ void zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file
 
 // The lines in the SPIR-V are those of the unit's files, and 0 for the shape library and the frame.
 // On ZS_BAD_INPUT, `progress` grows with how far into the text the fault lies, and past each channel.
-zs_status zs_unit_compile(const zs_unit *unit, const zs_dialect *dialect, zs_spirv *spirv, uint32_t *progress,
-                          zs_error *error);
+zs_status zs_unit_compile(const zs_unit *unit, const zs_glsl_dialect *dialect, zs_spirv *spirv,
+                          uint32_t *progress, zs_error *error);
 
 #endif

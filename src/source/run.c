@@ -221,7 +221,7 @@ static zs_status call_entry(zs_run *run, const void *user, zs_function **functio
         return zs_fail_memory(run->build->error);
     zs_ref *arguments = results + routine->result_size;
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
-        const zs_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
         zs_fill_zeros(&run->machine, parameter->type, arguments + at);
         at += parameter->size;
     }

@@ -13,8 +13,8 @@ static const char *const versions[] = {"130", "440 compatibility"};
 static const char *const sampler_types[] = {
     [ZS_SAMPLER_2D] = "sampler2D", [ZS_SAMPLER_CUBE] = "samplerCube", [ZS_SAMPLER_3D] = "sampler3D"};
 
-static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *version, zs_dialect dialect,
-                         zs_spirv *spirv, uint32_t *progress, zs_error *error)
+static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *version,
+                         zs_glsl_dialect dialect, zs_spirv *spirv, uint32_t *progress, zs_error *error)
 {
     char head[1024];
     int length = snprintf(head, sizeof head, "#version %s\n%s", version, zs_shadertoy_declarations);
@@ -70,7 +70,7 @@ zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *exp
     *script = (zs_script){.pass = pass};
     zs_status status = ZS_BAD_INPUT;
     for (int hides = unit.status == ZS_OK && zs_numbers_hide(&unit); hides >= 0; hides--) {
-        zs_dialect dialect = {.stage = ZS_STAGE_SYMBOLIC, .is_color = is_color, .hides_numbers = hides};
+        zs_glsl_dialect dialect = {.stage = ZS_STAGE_SYMBOLIC, .is_color = is_color, .hides_numbers = hides};
         for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
             status =
                 compile(&unit, &project->passes[pass], versions[i], dialect, &script->spirv, progress, error);

@@ -31,13 +31,13 @@ typedef struct zs_definition {
     bool is_loaded;
 } zs_definition;
 
-typedef struct zs_block {
+typedef struct zs_spirv_block {
     const uint32_t *label;
     uint32_t line;
     uint32_t merge; // for a loop's header, the block after the loop; otherwise 0
     uint32_t loop_line;
     bool dont_unroll;
-} zs_block;
+} zs_spirv_block;
 
 // A function. Its blocks are in structured order, so a loop's lie between its header and its merge block.
 typedef struct zs_routine {
@@ -50,20 +50,20 @@ typedef struct zs_routine {
     uint32_t frame_size; // a flag for loops, the result, then variables
 } zs_routine;
 
-typedef struct zs_parameter {
+typedef struct zs_spirv_parameter {
     uint32_t id;
     uint32_t type, size; // behind the pointer, if it is one
     bool by_pointer;
-} zs_parameter;
+} zs_spirv_parameter;
 
 struct zs_module {
     const uint32_t *first, *functions, *end; // instructions; types, constants and globals come first
     zs_definition *ids;
     uint32_t id_count;
     ZS_ARRAY(uint8_t) scalars; // zs_scalar
-    ZS_ARRAY(zs_block) blocks;
+    ZS_ARRAY(zs_spirv_block) blocks;
     ZS_ARRAY(zs_routine) routines;
-    ZS_ARRAY(zs_parameter) parameters;
+    ZS_ARRAY(zs_spirv_parameter) parameters;
     uint32_t value_count, global_count;
 };
 

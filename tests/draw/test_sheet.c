@@ -15,7 +15,7 @@ static zs_sheet black_sheet(void)
 }
 
 // How many pixels' worth is white, and where its centre is.
-static double measure_ink(zs_sheet *sheet, zs_spot *center)
+static double measure_ink(zs_sheet *sheet, zs_sheet_spot *center)
 {
     assert_int_equal(zs_sheet_finish(sheet, NULL), ZS_OK);
     double total = 0, across = 0, down = 0;
@@ -27,35 +27,35 @@ static double measure_ink(zs_sheet *sheet, zs_spot *center)
             down += ink * (y + 0.5);
         }
     }
-    *center = (zs_spot){across / total, down / total};
+    *center = (zs_sheet_spot){across / total, down / total};
     return total;
 }
 
 static void shapes_cover_their_area(void **state)
 {
     (void)state;
-    zs_spot center;
+    zs_sheet_spot center;
     zs_sheet sheet = black_sheet();
-    zs_sheet_disc(&sheet, (zs_spot){40.3, 50.8}, 20, white);
+    zs_sheet_disc(&sheet, (zs_sheet_spot){40.3, 50.8}, 20, white);
     assert_near(measure_ink(&sheet, &center), M_PI * 400, 2);
     assert_near(center.x, 40.3, 0.02);
     assert_near(center.y, 50.8, 0.02);
 
     sheet = black_sheet();
-    zs_sheet_line(&sheet, (zs_spot){10, 10}, (zs_spot){70, 90}, 2, 0, white);
+    zs_sheet_line(&sheet, (zs_sheet_spot){10, 10}, (zs_sheet_spot){70, 90}, 2, 0, white);
     assert_near(measure_ink(&sheet, &center), 200 + M_PI, 2);
 }
 
 static void nothing_leaves_the_clip(void **state)
 {
     (void)state;
-    zs_spot center;
+    zs_sheet_spot center;
     zs_sheet sheet = black_sheet();
     sheet.clip = (zs_rect){10, 20, 30, 40};
-    zs_sheet_disc(&sheet, (zs_spot){0, 0}, 1e30, white);
-    zs_sheet_line(&sheet, (zs_spot){-1e30, 5}, (zs_spot){NAN, 5}, 3, 2, white);
-    zs_text_draw(&sheet, (zs_spot){1e30, 50}, &(zs_text_style){.color = white, .size = 20}, "far");
-    zs_text_draw(&sheet, (zs_spot){-10, 95}, &(zs_text_style){.color = white, .size = 40, .halo = true},
+    zs_sheet_disc(&sheet, (zs_sheet_spot){0, 0}, 1e30, white);
+    zs_sheet_line(&sheet, (zs_sheet_spot){-1e30, 5}, (zs_sheet_spot){NAN, 5}, 3, 2, white);
+    zs_text_draw(&sheet, (zs_sheet_spot){1e30, 50}, &(zs_text_style){.color = white, .size = 20}, "far");
+    zs_text_draw(&sheet, (zs_sheet_spot){-10, 95}, &(zs_text_style){.color = white, .size = 40, .halo = true},
                  "across");
     assert_near(measure_ink(&sheet, &center), 30 * 40, 0);
 }
@@ -64,10 +64,10 @@ static void text_stands_at_its_anchor(void **state)
 {
     (void)state;
     for (int upward = 0; upward < 2; upward++) {
-        zs_spot center;
+        zs_sheet_spot center;
         zs_sheet sheet = black_sheet();
         zs_text_style style = {.color = white, .size = 20, .anchor = ZS_ANCHOR_MIDDLE, .upward = upward};
-        zs_text_draw(&sheet, (zs_spot){40, 60}, &style, "000");
+        zs_text_draw(&sheet, (zs_sheet_spot){40, 60}, &style, "000");
         assert_true(measure_ink(&sheet, &center) > 100);
         assert_near(center.x, 40, 1);
         assert_near(center.y, 60, 1);
