@@ -83,14 +83,14 @@ static bool take_normal(const zs_mesher *mesher, const zs_samples *samples, size
     return true;
 }
 
-static zs_vec3 ray_direction(const zs_rays *rays, size_t i)
+static zs_vec3 ray_direction(const zs_sensor_rays *rays, size_t i)
 {
     return zs_vec3_make(rays->along[0][i], rays->along[1][i], rays->along[2][i]);
 }
 
 // Keeps in `open` the rays that get no normal from the gradient at `distances`, and returns how many.
-static size_t read_normals(zs_sensor *sensor, const zs_rays *rays, int32_t beyond, size_t *open, size_t count,
-                           zs_vec3 *normals)
+static size_t read_normals(zs_sensor *sensor, const zs_sensor_rays *rays, int32_t beyond, size_t *open,
+                           size_t count, zs_vec3 *normals)
 {
     zs_samples samples;
     samples.count = 0;
@@ -106,13 +106,13 @@ static size_t read_normals(zs_sensor *sensor, const zs_rays *rays, int32_t beyon
 
 // Where the value jumps on both sides, the normal comes from the roots of four rays beside the first. They
 // must lie in one plane with it.
-static void feel_normals(zs_sensor *sensor, const zs_rays *rays, const zs_crossing *crossings,
+static void feel_normals(zs_sensor *sensor, const zs_sensor_rays *rays, const zs_crossing *crossings,
                          const size_t *open, size_t count, zs_vec3 *normals)
 {
     int32_t apart = sensor->mesher->step / 2, reach = 8 * apart;
     for (size_t first = 0; first < count; first += ZS_SENSOR_SIZE / 4) {
         size_t batch = ZS_MIN(count - first, ZS_SENSOR_SIZE / 4);
-        zs_rays beside;
+        zs_sensor_rays beside;
         beside.count = 0;
         for (size_t i = 0; i < 4 * batch; i++) {
             size_t ray = open[first + i / 4];
@@ -143,7 +143,7 @@ static void place_vertices(contour *work, size_t first, size_t count)
     const zs_mesher *mesher = work->sensor->mesher;
     const zs_crossing *crossings = work->crossings.items + first;
     zs_vec3 normals[ZS_SENSOR_SIZE] = {0};
-    zs_rays rays;
+    zs_sensor_rays rays;
     size_t open[ZS_SENSOR_SIZE], open_count = 0;
     rays.count = 0;
     for (size_t i = 0; i < count; i++) {

@@ -40,7 +40,7 @@ static bool could_be_flat(uint32_t signs)
     return true;
 }
 
-static void add_rays(const zs_mesher *mesher, zs_cell cell, uint32_t signs, zs_rays *rays)
+static void add_rays(const zs_mesher *mesher, zs_cell cell, uint32_t signs, zs_sensor_rays *rays)
 {
     zs_ivec3 origin = zs_mesher_point(mesher, cell.origin);
     int32_t half = cell.size / 2 * mesher->step;
@@ -76,8 +76,8 @@ static zs_vec3 fit_normal(const zs_vec3 *points, size_t count)
 }
 
 // Finds the slab that holds the cell's roots, if they are flat.
-static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_rays *rays, size_t first, size_t count,
-                     zs_slab *slab)
+static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_sensor_rays *rays, size_t first,
+                     size_t count, zs_slab *slab)
 {
     zs_vec3 roots[MAX_ROOTS], outward = {0}, origin = zs_ivec3_real(zs_mesher_point(mesher, cell.origin));
     for (size_t i = 0; i < count; i++) {
@@ -106,7 +106,7 @@ static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, const zs_
                        const uint32_t *signs, size_t count, bool *split)
 {
     const zs_mesher *mesher = sensor->mesher;
-    zs_rays rays;
+    zs_sensor_rays rays;
     size_t starts[BATCH + 1];
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (rays.count = 0; end < count && rays.count + MAX_ROOTS <= ZS_SENSOR_SIZE; end++) {

@@ -111,7 +111,7 @@ void zs_sensor_signs(zs_sensor *sensor, const zs_cell *cells, size_t count, uint
     }
 }
 
-ZS_VECTORIZED static void aim_at_middles(const zs_rays *restrict rays, zs_samples *restrict samples)
+ZS_VECTORIZED static void aim_at_middles(const zs_sensor_rays *restrict rays, zs_samples *restrict samples)
 {
     for (size_t i = 0; i < rays->count; i++) {
         float middle = (float)((rays->inside[i] + rays->outside[i]) >> 1);
@@ -120,7 +120,7 @@ ZS_VECTORIZED static void aim_at_middles(const zs_rays *restrict rays, zs_sample
     }
 }
 
-ZS_VECTORIZED static void halve(zs_rays *restrict rays, const zs_samples *restrict samples)
+ZS_VECTORIZED static void halve(zs_sensor_rays *restrict rays, const zs_samples *restrict samples)
 {
     for (size_t i = 0; i < samples->count; i++) {
         int32_t inside = rays->inside[i], outside = rays->outside[i], middle = (inside + outside) >> 1;
@@ -130,7 +130,7 @@ ZS_VECTORIZED static void halve(zs_rays *restrict rays, const zs_samples *restri
     }
 }
 
-void zs_sensor_bisect(zs_sensor *sensor, zs_rays *rays, int32_t precision)
+void zs_sensor_bisect(zs_sensor *sensor, zs_sensor_rays *rays, int32_t precision)
 {
     int32_t longest = 0;
     for (size_t i = 0; i < rays->count; i++)

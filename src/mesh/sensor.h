@@ -77,14 +77,15 @@ void zs_sensor_gradients(zs_sensor *sensor, zs_samples *samples);
 void zs_sensor_signs(zs_sensor *sensor, const zs_cell *cells, size_t count, uint32_t *signs);
 
 // Rays from inside the solid to outside. `inside` and `outside` are distances along each.
-typedef struct zs_rays {
+typedef struct zs_sensor_rays {
     _Alignas(64) float from[3][ZS_SENSOR_SIZE], along[3][ZS_SENSOR_SIZE];
     int32_t inside[ZS_SENSOR_SIZE], outside[ZS_SENSOR_SIZE];
     size_t count;
-} zs_rays;
+} zs_sensor_rays;
 
 // The segment from `start`, `length` long on an axis, that has one end inside.
-static inline void zs_rays_add(zs_rays *rays, zs_ivec3 start, int axis, int32_t length, bool starts_inside)
+static inline void zs_rays_add(zs_sensor_rays *rays, zs_ivec3 start, int axis, int32_t length,
+                               bool starts_inside)
 {
     size_t i = rays->count++;
     for (int k = 0; k < 3; k++) {
@@ -95,13 +96,14 @@ static inline void zs_rays_add(zs_rays *rays, zs_ivec3 start, int axis, int32_t 
     rays->outside[i] = length;
 }
 
-static inline void zs_rays_add_crossing(zs_rays *rays, const zs_mesher *mesher, const zs_crossing *crossing)
+static inline void zs_rays_add_crossing(zs_sensor_rays *rays, const zs_mesher *mesher,
+                                        const zs_crossing *crossing)
 {
     zs_rays_add(rays, zs_mesher_point(mesher, crossing->start), crossing->axis,
                 crossing->length * mesher->step, crossing->starts_inside);
 }
 
-static inline zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distance)
+static inline zs_vec3 zs_rays_point(const zs_sensor_rays *rays, size_t i, double distance)
 {
     zs_vec3 point;
     for (int axis = 0; axis < 3; axis++)
@@ -110,6 +112,6 @@ static inline zs_vec3 zs_rays_point(const zs_rays *rays, size_t i, double distan
 }
 
 // Bisects until each ray's two distances differ by at most `precision`.
-void zs_sensor_bisect(zs_sensor *sensor, zs_rays *rays, int32_t precision);
+void zs_sensor_bisect(zs_sensor *sensor, zs_sensor_rays *rays, int32_t precision);
 
 #endif

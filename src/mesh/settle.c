@@ -29,7 +29,7 @@ static int compare_cells(const void *a, const void *b)
 typedef struct search {
     zs_sensor sensor;
     zs_cells *found;
-    zs_rays rays;
+    zs_sensor_rays rays;
     bool turns[ZS_SENSOR_SIZE]; // the loop passes from one side of its leaf to the next
     struct {
         zs_cell leaf;

@@ -4,7 +4,7 @@
 
 typedef struct sketch {
     zs_sensor sensor;
-    zs_rays rays;
+    zs_sensor_rays rays;
     zs_span span;
 } sketch;
 
