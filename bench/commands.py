@@ -23,29 +23,33 @@ JOBS: dict[str, list[str]] = {
 }
 
 
-def cost_in(folder: Path, words: list[str], field: Path, runs: int, limit: float = 600) -> Cost:
+def cost_in(folder: Path, words: list[str], field: Path, runs: int, limit: float) -> Cost:
     placed = [folder / word if word.startswith(("out.", "in.")) else word for word in words]
     return cost_of(ZEROSET, *placed, field, runs=runs, limit=limit)
 
 
-def cell(cost: Cost) -> str:
-    return f"{cost.seconds:.3f} s, {cost.megabytes:.0f} MB"
+def cell(folder: Path, words: list[str], field: Path, options: argparse.Namespace) -> str:
+    try:
+        cost = cost_in(folder, words, field, options.runs, options.limit)
+    except TimeoutError:
+        return f"over {options.limit:g} s"
+    return f"{cost.seconds:.2f} s, {cost.megabytes:.0f} MB"
 
 
-def time_prism(folder: Path, points: int, runs: int) -> None:
-    rows = np.random.default_rng(1).random((points, 3), np.float32)
+def time_prism(folder: Path, options: argparse.Namespace) -> None:
+    rows = np.random.default_rng(1).random((options.points, 3), np.float32)
     np.save(folder / "in.npy", rows)
     np.savetxt(folder / "in.csv", rows[:1000000], "%.8g", ",")
     del rows
     jobs = {
-        f"eval, {points:,} points as .npy": ["eval", "--points", "in.npy", "-o", "out.npy"],
+        f"eval, {options.points:,} points as .npy": ["eval", "--points", "in.npy", "-o", "out.npy"],
         "eval, 1,000,000 points as CSV": ["eval", "--points", "in.csv", "-o", "out.csv"],
     }
     for size in "160x90", "1920x1080", "7680x4320":
         jobs[f"render {size}"] = ["render", "--size", size, "-o", "out.png"]
     print_heading("The prism", "Time, memory")
     for title, words in jobs.items():
-        print_row(title, cell(cost_in(folder, words, PRISM, runs=runs)))
+        print_row(title, cell(folder, words, PRISM, options))
 
 
 def write_balls(path: Path, count: int) -> Path:
@@ -58,14 +62,14 @@ def write_balls(path: Path, count: int) -> Path:
     return path
 
 
-def time_sizes(folder: Path, runs: int) -> None:
+def time_sizes(folder: Path, options: argparse.Namespace) -> None:
     fields = {"The prism": PRISM}
     for operations in 20, 1000, 10000, 100000:
         balls = operations // OPERATIONS_A_BALL
         fields[f"{balls:,} balls"] = write_balls(folder / f"{balls}.glsl", balls)
     print_heading("Default options", *fields)
     for title, words in JOBS.items():
-        print_row(title, *(cell(cost_in(folder, words, field, runs=runs)) for field in fields.values()))
+        print_row(title, *(cell(folder, words, field, options) for field in fields.values()))
 
 
 def time_shaders(folder: Path, shaders: list[Path], jobs: list[str], limit: float) -> None:
@@ -90,7 +94,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shaders", type=Path, nargs="*", help="time these in place of the usual inputs")
     parser.add_argument("--jobs", nargs="+", default=[words[0] for words in JOBS.values()], help="for the shaders")
-    parser.add_argument("--limit", type=float, default=10, help="seconds for each shader")
+    parser.add_argument("--limit", type=float, default=10, help="seconds for each run")
     parser.add_argument("--points", type=int, default=100000000)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
@@ -99,8 +103,8 @@ def main() -> None:
         if options.shaders:
             time_shaders(Path(name), options.shaders, options.jobs, options.limit)
         else:
-            time_prism(Path(name), options.points, options.runs)
-            time_sizes(Path(name), options.runs)
+            time_prism(Path(name), options)
+            time_sizes(Path(name), options)
 
 
 if __name__ == "__main__":
