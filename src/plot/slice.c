@@ -1,11 +1,12 @@
-// One program gives everything that a sample needs, and is pruned to each tile.
+// The field over a plane's samples. It is pruned to each tile before it is differentiated, since derivatives
+// do not prune.
 #include "base/error.h"
 #include "field/region.h"
 #include "graph/path.h"
 #include "graph/transform.h"
 #include "plot/figure.h"
 
-enum { TILE = 64, ROWS_AT_ONCE = 16, MAX_OUTPUTS = 3 };
+enum { TILE = 64, ROWS_AT_ONCE = 16, MAX_OUTPUTS = 4 };
 
 zs_status zs_plot_compile(const zs_field *field, zs_graph *graph, const zs_ref *outputs, size_t count,
                           zs_program **program, zs_error *error)
@@ -25,37 +26,28 @@ static zs_ref combine(zs_graph *graph, zs_ref start, zs_ref a, double a_weight, 
     return b_weight == 0 ? start : ZS_OP3(graph, FMA, b, zs_graph_float(graph, (float)b_weight), start);
 }
 
-static zs_ref slope_along(zs_graph *graph, const zs_ref gradient[3], zs_vec3 step)
-{
-    zs_ref slope = combine(graph, zs_graph_float(graph, 0), gradient[0], step.x, gradient[1], step.y);
-    return combine(graph, slope, gradient[2], step.z, 0, 0);
-}
-
-// From a sample's column and row to its value, its slope and any extra. Returns how many those are.
-static size_t build_sampler(const zs_figure *figure, zs_graph *graph, zs_ref outputs[MAX_OUTPUTS])
+// From a sample's column and row to its value, or its extra.
+static zs_ref build_sampler(const zs_figure *figure, zs_graph *graph, bool extra)
 {
     const zs_slice *slice = &figure->slice;
     const zs_function *function = zs_program_function(figure->field->value.program);
-    zs_ref column = zs_graph_input(graph, 0), row = zs_graph_input(graph, 1), point[3], results[4];
+    zs_ref column = zs_graph_input(graph, 0), row = zs_graph_input(graph, 1), point[3], value, other;
     for (int axis = 0; axis < 3; axis++)
         point[axis] = combine(graph, zs_graph_float(graph, (float)slice->first.at[axis]), column,
                               slice->across.at[axis], row, slice->down.at[axis]);
-    zs_graph_call_gradient(graph, function, point, results);
-    zs_ref across = slope_along(graph, results + 1, slice->across),
-           down = slope_along(graph, results + 1, slice->down);
-    outputs[0] = results[0];
-    outputs[1] = ZS_OP1(graph, SQRT, ZS_OP2(graph, SQUARE_ADD, across, ZS_OP1(graph, SQUARE, down)));
-    if (figure->options->mode == ZS_PLOT_REGIONS) {
-        outputs[2] = zs_graph_call_path(graph, function, point);
-    } else if (figure->options->against) {
-        zs_graph_call(graph, zs_program_function(figure->options->against->value.program), point,
-                      &outputs[2]);
-        outputs[2] = ZS_OP2(graph, SUB, outputs[0], outputs[2]);
-    } else {
-        return 2;
-    }
-    return 3;
+    if (extra && figure->options->mode == ZS_PLOT_REGIONS)
+        return zs_graph_call_path(graph, function, point);
+    zs_graph_call(graph, function, point, &value);
+    if (!extra)
+        return value;
+    zs_graph_call(graph, zs_program_function(figure->options->against->value.program), point, &other);
+    return ZS_OP2(graph, SUB, value, other);
 }
+
+typedef struct sampling {
+    const zs_slice *slice;
+    bool extra;
+} sampling;
 
 static uint64_t enter_all(void *user, int thread, const zs_block *block)
 {
@@ -67,8 +59,11 @@ static zs_status sample_tile(void *user, int thread, zs_worker *worker, zs_progr
                              zs_error *error)
 {
     (void)thread;
-    const zs_slice *slice = user;
-    float *const targets[MAX_OUTPUTS] = {slice->values, slice->slopes, slice->extras};
+    const zs_slice *slice = ((const sampling *)user)->slice;
+    const bool extra = ((const sampling *)user)->extra;
+    float *const targets[] = {extra ? slice->extras : slice->values, slice->slopes};
+    if (!extra)
+        ZS_TRY(zs_program_gradient(program, &program, error));
     float columns[TILE * ROWS_AT_ONCE], rows[TILE * ROWS_AT_ONCE], results[MAX_OUTPUTS][TILE * ROWS_AT_ONCE];
     int left = cell.origin[0], width = ZS_MIN(TILE, slice->width - left),
         bottom = ZS_MIN(cell.origin[1] + TILE, slice->height);
@@ -81,14 +76,35 @@ static zs_status sample_tile(void *user, int thread, zs_worker *worker, zs_progr
             }
         }
         ZS_TRY(zs_program_run(program, worker, (const float *[]){columns, rows, rows},
-                              (float *[]){results[0], results[1], results[2]}, (size_t)width * (size_t)height,
-                              error));
-        for (uint32_t output = 0; output < zs_program_function(program)->output_count; output++)
+                              (float *[]){results[0], results[1], results[2], results[3]},
+                              (size_t)width * (size_t)height, error));
+        for (int i = 0; i < width * height && !extra; i++)
+            results[1][i] = sqrtf(results[1][i] * results[1][i] + results[2][i] * results[2][i]);
+        for (int output = 0; output < (extra ? 1 : 2); output++)
             for (int y = 0; y < height; y++)
                 memcpy(targets[output] + zs_slice_index(slice, left, top + y), &results[output][y * width],
                        (size_t)width * sizeof(float));
     }
     return ZS_OK;
+}
+
+static zs_status sample_all(const zs_figure *figure, bool extra, zs_error *error)
+{
+    zs_walk walk = {
+        .lattice = {.step = {1, 1, 1}, .size = {figure->slice.width, figure->slice.height, 0}},
+        .keep = ZS_KEEP_VALUE,
+        .leaf_size = TILE,
+        .stage = "plotting",
+        .user = &(sampling){&figure->slice, extra},
+        .choose = enter_all,
+        .leaf = sample_tile,
+    };
+    zs_graph *graph = zs_graph_create();
+    zs_ref output = graph ? build_sampler(figure, graph, extra) : 0;
+    ZS_TRY(zs_plot_compile(figure->field, graph, &output, 1, &walk.program, error));
+    zs_status status = zs_region_walk(figure->field->context, &walk, error);
+    zs_program_release(walk.program);
+    return status;
 }
 
 void zs_slice_free(zs_slice *slice)
@@ -121,20 +137,8 @@ zs_status zs_figure_sample(zs_figure *figure, int fineness, int shrink, zs_error
     slice->slopes = slice->values + count;
     slice->extras = has_extras ? slice->slopes + count : NULL;
 
-    zs_walk walk = {
-        .lattice = {.step = {1, 1, 1}, .size = {slice->width, slice->height, 0}},
-        .keep = ZS_KEEP_VALUE,
-        .leaf_size = TILE,
-        .stage = "plotting",
-        .user = slice,
-        .choose = enter_all,
-        .leaf = sample_tile,
-    };
-    zs_graph *graph = zs_graph_create();
-    zs_ref outputs[MAX_OUTPUTS];
-    ZS_TRY(zs_plot_compile(figure->field, graph, outputs, graph ? build_sampler(figure, graph, outputs) : 0,
-                           &walk.program, error));
-    zs_status status = zs_region_walk(figure->field->context, &walk, error);
-    zs_program_release(walk.program);
-    return status;
+    ZS_TRY(sample_all(figure, false, error));
+    return figure->options->mode == ZS_PLOT_REGIONS || (has_extras && figure->options->against)
+               ? sample_all(figure, true, error)
+               : ZS_OK;
 }
