@@ -254,7 +254,7 @@ static bool stays_near(const zs_editor *editor, star *made)
     if (made->changed == made->count)
         spots[count++] = zs_spot_make(center, zs_vec3_normalize(outward), false);
     float height;
-    if (!zs_sensor_all_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, &height))
+    if (!zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, &height))
         return false;
     if (made->changed == made->count)
         made->anchor = zs_ivec3_round(zs_vec3_move(center, zs_vec3_normalize(outward), -height));
@@ -275,7 +275,7 @@ static bool stays_near_throughout(const zs_editor *editor, const star *made)
         if (ZS_MAX(square(made->spokes[i]), square(made->spokes[i + 1])) < enough * enough)
             continue;
         if (count + ZS_FACE_SPOTS + MAX_SPOKE_SPOTS > ZS_MAX_SPOTS) {
-            if (!zs_sensor_all_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL))
+            if (!zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL))
                 return false;
             count = 0;
         }
@@ -287,7 +287,7 @@ static bool stays_near_throughout(const zs_editor *editor, const star *made)
             spots[count++] = zs_spot_make(
                 zs_vec3_move(zs_ivec3_real(made->center), made->spokes[i], (k + 0.5) / parts), normal, false);
     }
-    return !count || zs_sensor_all_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL);
+    return !count || zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL);
 }
 
 static bool is_suspect(const zs_editor *editor, const zs_span *span)
@@ -397,7 +397,7 @@ static bool try_star(zs_editor *editor, star *made, zs_collapse_kind kind)
     made->anchor = editor->piece->vertices.items[made->kept].anchor;
     if (!flat) {
         finish_star(editor, made);
-        if ((!is_tiny(editor, made) && !stays_near(editor, made)) || !keeps_witnesses(editor, made) ||
+        if (!keeps_witnesses(editor, made) || (!is_tiny(editor, made) && !stays_near(editor, made)) ||
             !stays_near_throughout(editor, made))
             return false;
     }

@@ -207,7 +207,7 @@ static bool cap_is_near(const zs_editor *editor, const ring *of)
     zs_spot spots[ZS_FACE_SPOTS];
     return zs_vec3_length(zs_triangle_normal(&cap)) < 2 * tolerance * tolerance ||
            zs_sensor_all_near(editor->sensor, spots, zs_spread_spots(&cap, tolerance, spots),
-                              0.85 * tolerance, NULL);
+                              0.85 * tolerance);
 }
 
 // A cut could part the solid unless a way leads round it.

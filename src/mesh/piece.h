@@ -23,6 +23,7 @@ typedef struct zs_vertex {
     // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
     bool torn;
     bool ringless; // no handle has been found here since its faces last changed
+    bool settled;  // nor a corner or edge to move into
 } zs_vertex;
 
 static inline void zs_vertex_absorb(zs_vertex *vertex, const zs_vertex *other)
@@ -36,7 +37,7 @@ static inline void zs_vertex_absorb(zs_vertex *vertex, const zs_vertex *other)
 static inline void zs_vertex_reopen(zs_vertex *vertex)
 {
     vertex->tried = -1;
-    vertex->ringless = false;
+    vertex->ringless = vertex->settled = false;
     vertex->untried = vertex->cheapest = 0;
 }
 
@@ -44,7 +45,7 @@ static inline void zs_vertex_reopen(zs_vertex *vertex)
 static inline void zs_vertex_retry(zs_vertex *vertex)
 {
     vertex->tried = -1;
-    vertex->ringless = false;
+    vertex->ringless = vertex->settled = false;
     vertex->untried = vertex->cheapest;
 }
 

@@ -76,8 +76,9 @@ bool zs_sharpen(zs_editor *editor, uint32_t vertex)
 {
     zs_piece *piece = editor->piece;
     zs_fan fan;
-    if (!zs_find_fan(editor, editor->corners[vertex], &fan))
+    if (piece->vertices.items[vertex].settled || !zs_find_fan(editor, editor->corners[vertex], &fan))
         return false;
+    piece->vertices.items[vertex].settled = true;
     zs_samples samples;
     samples.count = 0;
     zs_quadric faces = {0}, planes = {0};
@@ -109,7 +110,7 @@ bool zs_sharpen(zs_editor *editor, uint32_t vertex)
     // Where the faces are curved, their planes meet off the surface.
     zs_spot spot =
         zs_spot_make(best, zs_vec3_normalize(zs_vec3_load(piece->vertices.items[vertex].facing)), false);
-    if (!zs_sensor_all_near(editor->sensor, &spot, 1, 4 * exact, NULL) ||
+    if (!zs_sensor_all_near(editor->sensor, &spot, 1, 4 * exact) ||
         !zs_move_vertex(editor, &fan, zs_ivec3_round(best)))
         return false;
     piece->vertices.items[vertex].planes = zs_quadric_add(&piece->vertices.items[vertex].planes, &planes);

@@ -67,6 +67,35 @@ void zs_sensor_gradients(zs_sensor *sensor, zs_samples *samples)
     evaluate(sensor, samples, true);
 }
 
+void zs_sensor_rough_gradients(zs_sensor *sensor, zs_samples *samples)
+{
+    enum { STENCIL = 7 }; // a point on either side on each axis, and the sample itself
+    if (zs_program_function(sensor->program)->count <= ZS_LONG_PROGRAM ||
+        samples->count > ZS_SENSOR_SIZE / STENCIL) {
+        zs_sensor_gradients(sensor, samples);
+        return;
+    }
+    float apart = (float)ZS_MAX(sensor->mesher->step >> 4, 4);
+    zs_samples around;
+    around.count = STENCIL * samples->count;
+    for (int axis = 0; axis < 3; axis++)
+        for (size_t i = 0; i < around.count; i++) {
+            int place = (int)(i % STENCIL);
+            around.at[axis][i] = samples->at[axis][i / STENCIL] + (place / 2 != axis ? 0
+                                                                   : place % 2       ? apart
+                                                                                     : -apart);
+        }
+    zs_sensor_values(sensor, &around);
+    for (size_t i = 0; i < samples->count; i++) {
+        const float *values = around.value + STENCIL * i;
+        float middle = samples->value[i] = values[STENCIL - 1];
+        for (size_t axis = 0; axis < 3; axis++) {
+            float before = middle - values[2 * axis], after = values[2 * axis + 1] - middle;
+            samples->slope[axis][i] = (fabsf(before) < fabsf(after) ? before : after) / apart;
+        }
+    }
+}
+
 ZS_VECTORIZED static uint64_t below_zero(const float *values)
 {
     uint32_t low = 0, high = 0;

@@ -27,6 +27,9 @@ static inline zs_sensor zs_sensor_make(const zs_mesher *mesher, zs_worker *worke
 // Such a program is one shape or two. It costs little to transform, and comes up again and again.
 #define ZS_SHORT_PROGRAM 64
 
+// Evaluating such a program costs more than all the geometry.
+#define ZS_LONG_PROGRAM 2000
+
 // A long program that is only a little shorter does not repay its own native code.
 static inline void zs_prune_sparingly(zs_verdict *verdict)
 {
@@ -72,6 +75,10 @@ uint64_t zs_below_zero(const float *values);
 
 void zs_sensor_values(zs_sensor *sensor, zs_samples *samples);
 void zs_sensor_gradients(zs_sensor *sensor, zs_samples *samples);
+
+// For a few samples, which would not repay a long program's gradient. Beside a crease or a jump, a slope may
+// come out too gentle.
+void zs_sensor_rough_gradients(zs_sensor *sensor, zs_samples *samples);
 
 // For each cell, bit x + 3y + 9z says whether that point of its 3 by 3 by 3 is inside.
 void zs_sensor_signs(zs_sensor *sensor, const zs_cell *cells, size_t count, uint32_t *signs);

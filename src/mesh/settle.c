@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "mesh/survey.h"
 
-enum { CELLS_PER_TASK = 16, LONG_PROGRAM = 2000 };
+enum { CELLS_PER_TASK = 16 };
 
 #define DEEPEST_BITE 1.5 // steps
 
@@ -77,7 +77,7 @@ static bool test_loops(search *own)
         zs_span leaf = zs_mesher_span(mesher, own->loops[i].leaf);
         zs_span_join(&span, &leaf);
     }
-    if (own->loop_count && zs_program_function(near.program)->count > LONG_PROGRAM)
+    if (own->loop_count && zs_program_function(near.program)->count > ZS_LONG_PROGRAM)
         zs_sensor_confine(&near, span);
     zs_sensor_bisect(&near, &own->rays, mesher->step / 2);
     own->sensor.status = zs_sensor_finish(&near);

@@ -6,6 +6,10 @@ enum {
     BLIND_SAMPLES = 32, // around a spot whose gradient says nothing
 };
 
+// Cosines between a spot's normal and the gradient.
+#define AGREEMENT 0.7f
+#define NEARLY 0.9f // so that little is gained by following the gradient
+
 size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spots)
 {
     // Rows run parallel to the shortest edge.
@@ -65,30 +69,47 @@ typedef struct doubts {
     size_t count;
 } doubts;
 
-static void test_normals(zs_sensor *sensor, doubts *open, double distance, float *height)
+// Values come in pairs along normals. The steepest rise stands in for the gradient, which costs several times
+// as much. It is believed only where most normals, and the spot's own, agree with it.
+static bool looks_far(const float *values, size_t count)
+{
+    float steepest = 0;
+    for (size_t i = 0; i < count; i++)
+        steepest = ZS_MAX(steepest, values[2 * i + 1] - values[2 * i]);
+    size_t agreeing = 0;
+    bool far = false;
+    for (size_t i = 0; i < count; i++) {
+        float low = values[2 * i], high = values[2 * i + 1];
+        bool agrees = high - low > AGREEMENT * steepest;
+        agreeing += agrees;
+        far |= agrees && fabsf(low + high) > ZS_MAX(high - low, NEARLY * steepest);
+    }
+    return far && 2 * agreeing > count;
+}
+
+static void test_normals(zs_sensor *sensor, doubts *open, double distance, zs_samples *samples, float *height)
 {
     zs_spot *spots = open->spots;
     size_t count = open->count;
-    zs_samples samples;
-    samples.count = 2 * count;
+    samples->count = 2 * count;
     for (size_t i = 0; i < count; i++)
         for (int axis = 0; axis < 3; axis++) {
             float offset = spots[i].normal[axis] * (float)distance;
-            samples.at[axis][2 * i] = spots[i].at[axis] - offset;
-            samples.at[axis][2 * i + 1] = spots[i].at[axis] + offset;
+            samples->at[axis][2 * i] = spots[i].at[axis] - offset;
+            samples->at[axis][2 * i + 1] = spots[i].at[axis] + offset;
         }
     if (height)
-        zs_samples_add(&samples, zs_vec3_load(spots[count - 1].at));
-    zs_sensor_values(sensor, &samples);
+        zs_samples_add(samples, zs_vec3_load(spots[count - 1].at));
+    zs_sensor_values(sensor, samples);
     if (height) {
-        const float *last = samples.value + 2 * count - 2;
+        const float *last = samples->value + 2 * count - 2;
         float rise = last[1] - last[0];
         bool straight = last[0] < 0 && last[1] >= 0 && fabsf(last[0] + last[1] - 2 * last[2]) < rise / 4;
         *height = straight ? 2 * (float)distance * last[2] / rise : 0;
     }
     open->count = 0;
     for (size_t i = 0; i < count; i++) {
-        bool below = samples.value[2 * i] < 0, above = samples.value[2 * i + 1] < 0;
+        bool below = samples->value[2 * i] < 0, above = samples->value[2 * i + 1] < 0;
         open->inside[open->count] = below;
         if (below == above || (above && spots[i].in_face))
             spots[open->count++] = spots[i];
@@ -97,7 +118,7 @@ static void test_normals(zs_sensor *sensor, doubts *open, double distance, float
 
 // Follows the gradient from each spot, which finds the surface beside a sharp edge or in a thin part. Returns
 // how many are far, and moves them to the front; with `any` it stops at the first.
-static size_t follow_gradients(zs_sensor *sensor, doubts *open, double distance, bool any)
+static size_t follow_gradients(zs_sensor *sensor, doubts *open, double distance, bool any, bool hasty)
 {
     zs_spot walking[ZS_MAX_SPOTS];
     zs_samples samples;
@@ -108,7 +129,10 @@ static size_t follow_gradients(zs_sensor *sensor, doubts *open, double distance,
     }
     size_t far = 0;
     for (int step = 0; samples.count; step++) {
-        zs_sensor_gradients(sensor, &samples);
+        if (hasty)
+            zs_sensor_rough_gradients(sensor, &samples);
+        else
+            zs_sensor_gradients(sensor, &samples);
         size_t count = samples.count;
         samples.count = 0;
         for (size_t i = 0; i < count; i++) {
@@ -147,15 +171,32 @@ size_t zs_sensor_keep_far(zs_sensor *sensor, zs_spot *spots, size_t count, doubl
     doubts open;
     open.spots = spots;
     open.count = count;
-    test_normals(sensor, &open, distance, NULL);
-    return follow_gradients(sensor, &open, distance, false);
+    zs_samples samples;
+    test_normals(sensor, &open, distance, &samples, NULL);
+    return follow_gradients(sensor, &open, distance, false, false);
 }
 
-bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height)
+static bool all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, bool hasty,
+                     float *height)
 {
     doubts open;
     open.spots = spots;
     open.count = count;
-    test_normals(sensor, &open, distance, height);
-    return !open.count || !follow_gradients(sensor, &open, distance, true);
+    zs_samples samples;
+    test_normals(sensor, &open, distance, &samples, height);
+    if (!open.count)
+        return true;
+    return !(hasty && looks_far(samples.value, count)) &&
+           !follow_gradients(sensor, &open, distance, true, hasty);
+}
+
+bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance)
+{
+    return all_near(sensor, spots, count, distance, false, NULL);
+}
+
+bool zs_sensor_plainly_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height)
+{
+    bool hasty = zs_program_function(sensor->program)->count >= 2 * ZS_SHORT_PROGRAM;
+    return all_near(sensor, spots, count, distance, hasty, height);
 }

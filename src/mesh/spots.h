@@ -31,9 +31,13 @@ size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spo
 // returns how many.
 size_t zs_sensor_keep_far(zs_sensor *sensor, zs_spot *spots, size_t count, double distance);
 
-// Whether there is surface within `distance` of every spot. `height` takes how far the last lies above it, or
-// 0 where the values do not show that.
-bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height);
+// Whether there is surface within `distance` of every spot.
+bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance);
+
+// The same for a test that often fails: where gradients are costly it spares them, and now and then says no
+// in error. `height` takes how far the last spot lies above the surface, or 0 where the values do not show
+// that.
+bool zs_sensor_plainly_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height);
 
 // The last resort, which needs signs alone: whether so many samples around the spot find surface.
 bool zs_sensor_feel(zs_sensor *sensor, const zs_spot *spot, double distance, size_t samples);

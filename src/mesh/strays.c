@@ -81,7 +81,7 @@ static bool is_within(zs_sensor *sensor, const zs_triangle *fan, int count, doub
         for (int k = 1; k < 4; k++)
             spots[size++] =
                 zs_spot_make(zs_triangle_point(&fan[i], k / 4.0, 0), zs_vec3_load(spots->normal), false);
-        near = zs_sensor_all_near(sensor, spots, size, distance, NULL);
+        near = zs_sensor_all_near(sensor, spots, size, distance);
     }
     return near;
 }

@@ -55,6 +55,8 @@ static zs_status survey_chunk(survey *work, int thread, zs_worker *worker, zs_pr
     size_t before = store->count;
     zs_sensor sensor = zs_sensor_make(work->mesher, worker, error);
     sensor.program = program;
+    if (zs_program_function(program)->count > ZS_LONG_PROGRAM)
+        zs_sensor_confine(&sensor, zs_mesher_span(work->mesher, chunk));
     zs_evidence_gather(&sensor, chunk, &own->evidence, &own->seeds);
     if (sensor.status == ZS_OK && (own->evidence.smooth | own->evidence.sampled)) {
         zs_octant *top = zs_refine_chunk(&sensor, &own->evidence, store);

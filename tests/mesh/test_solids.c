@@ -125,6 +125,28 @@ static void mesh_and_surface_are_within_the_tolerance_of_each_other(void **state
     }
 }
 
+// The loop unrolls into a program so long that collapses take its gradient from differences.
+static void a_long_program_keeps_its_corners_and_the_tolerance(void **state)
+{
+    (void)state;
+    zs_field *field = compile_field("#include <zeroset/shapes.glsl>\n"
+                                    "float blocks(vec3 p) {\n"
+                                    "    float d = 9.;\n"
+                                    "    for (int i = 0; i < 125; i++) {\n"
+                                    "        vec3 q = p - .4 * vec3(i % 5, i / 5 % 5, i / 25);\n"
+                                    "        q.xy *= mat2(cos(i), sin(i), -sin(i), cos(i));\n"
+                                    "        d = min(d, sdBox(q, vec3(.1)));\n"
+                                    "    }\n"
+                                    "    return d;\n"
+                                    "}",
+                                    "blocks(p)");
+    const meshed *made = mesh_field(field, WITHIN(0.02));
+    uint64_t seed = 1;
+    assert_in_range(made->mesh.triangle_count, 125 * 12, 125 * 13);
+    assert_near(furthest_from_surface(field, &made->mesh, &seed), 0, 0.02);
+    zs_field_destroy(field);
+}
+
 // A side of some cell lies just above the floor for one of these heights, and cuts through the pillar.
 static void no_face_runs_under_what_stands_on_it(void **state)
 {
@@ -281,6 +303,7 @@ int main(void)
         cmocka_unit_test(corners_are_sharp_whatever_the_values_do),
         cmocka_unit_test(topology_and_volume_are_right),
         cmocka_unit_test(mesh_and_surface_are_within_the_tolerance_of_each_other),
+        cmocka_unit_test(a_long_program_keeps_its_corners_and_the_tolerance),
         cmocka_unit_test(no_face_runs_under_what_stands_on_it),
         cmocka_unit_test(the_count_follows_curvature_and_tolerance),
         cmocka_unit_test(the_default_tolerance_follows_the_solid_or_the_given_bounds),
