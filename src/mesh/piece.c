@@ -140,25 +140,31 @@ typedef struct shell {
     zs_quadric planes;
     zs_vec3 sum;
     size_t count;
-    bool is_speck;
+    double volume; // of a small one
+    bool weighed, is_small, is_speck;
 } shell;
+
+// In tolerances.
+static double size_of(const zs_mesher *mesher, const shell *of)
+{
+    return zs_vec3_length(zs_span_size(&of->span)) / mesher->tolerance;
+}
 
 // The tangent planes of a small shell tell how thick its solid really is. A ball's face every way; those at
 // the tip of a knife edge do not.
-static bool is_speck(const zs_mesher *mesher, const zs_piece *piece, const shell *of)
+static bool is_speck(const zs_mesher *mesher, const shell *of)
 {
-    zs_span inner = zs_span_widen(piece->span, -1);
-    double size = zs_vec3_length(zs_span_size(&of->span)) / mesher->tolerance;
-    if (!zs_span_holds(&inner, &of->span) || size > 16)
-        return false;
+    // Rounding in a field can leave a hairline of crumbs whose planes mean little. A ball as wide as the
+    // tolerance holds 25 times as much, until it is simplified.
+    bool empty = !of->weighed && fabs(of->volume) < 0.02 * pow(mesher->tolerance, 3);
     double planes = zs_quadric_planes(&of->planes);
     if (planes < 1)
-        return size < 1;
+        return empty || (!of->weighed && size_of(mesher, of) < 1);
     zs_quadric unused;
     double roundness = 27 * zs_quadric_adjugate(&of->planes, 0, &unused) / (planes * planes * planes);
     double error = zs_quadric_error(&of->planes, zs_vec3_scale(of->sum, 1 / (double)of->count));
     double radius = (roundness < 0.1 ? 0.48 : 0.3) * mesher->tolerance;
-    return error < planes * radius * radius;
+    return (empty && roundness < 0.1) || error < planes * radius * radius;
 }
 
 bool zs_piece_remove_specks(const zs_mesher *mesher, zs_piece *piece, zs_ivec3s *lost)
@@ -173,15 +179,29 @@ bool zs_piece_remove_specks(const zs_mesher *mesher, zs_piece *piece, zs_ivec3s 
         if (of->count++ == 0)
             of->span = zs_span_empty();
         zs_span_add(&of->span, piece->points.items[vertex]);
+        of->weighed |= piece->vertices.items[vertex].weighed;
         of->sum = zs_vec3_add(of->sum, zs_ivec3_real(piece->points.items[vertex]));
         of->planes = zs_quadric_add(&of->planes, &piece->vertices.items[vertex].planes);
     }
+    zs_span inner = zs_span_widen(piece->span, -1);
+    for (size_t i = 0; done && i < count; i++)
+        shells[i].is_small = zs_span_holds(&inner, &shells[i].span) && size_of(mesher, &shells[i]) <= 16;
+    for (size_t i = 0; done && i < piece->faces.count; i++) {
+        shell *of = &shells[numbers[piece->faces.items[i].at[0]]];
+        if (!of->is_small)
+            continue;
+        zs_triangle face = zs_triangle_of(piece->points.items, piece->faces.items[i]);
+        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(of->span.min));
+        of->volume += zs_vec3_dot(arm, zs_triangle_normal(&face)) / 6;
+    }
     for (size_t i = 0; done && i < count; i++) {
-        shells[i].is_speck = is_speck(mesher, piece, &shells[i]);
+        shells[i].is_speck = shells[i].is_small && is_speck(mesher, &shells[i]);
         found |= shells[i].is_speck;
         if (shells[i].is_speck)
             done = ZS_PUSH(*lost, zs_ivec3_round(zs_vec3_scale(shells[i].sum, 1 / (double)shells[i].count)));
     }
+    for (size_t vertex = 0; done && vertex < piece->points.count; vertex++)
+        piece->vertices.items[vertex].weighed = shells[numbers[vertex]].is_small;
     for (size_t i = 0; found && i < piece->faces.count; i++)
         if (shells[numbers[piece->faces.items[i].at[0]]].is_speck)
             piece->faces.items[i].at[0] = ZS_NONE;

@@ -22,6 +22,7 @@ typedef struct zs_vertex {
     // It is where a knife edge or a crack grows thinner than the tolerance. The rim there is ragged, in a way
     // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
     bool torn;
+    bool weighed;  // its shell is small, and was found to be no crumb when it first closed
     bool ringless; // no handle has been found here since its faces last changed
     bool settled;  // nor a corner or edge to move into
 } zs_vertex;

@@ -229,6 +229,20 @@ static void what_may_be_lost_is_reported(void **state)
     assert_near(zs_box_size(&made->report.thin.boxes[0]).z, 0.4, 0.1);
 }
 
+static void a_hairline_within_the_solid_leaves_no_crumbs(void **state)
+{
+    (void)state;
+    const char *const solids[] = {"abs(length(p) - .3) < 2e-4 ? 1. : length(p) - .5",
+                                  "sqrt(abs(length(p) - .3) - 1e-4) * .01 + length(p) - .5"};
+    for (size_t i = 0; i < ZS_COUNT(solids); i++) {
+        zs_error error;
+        zs_field *field = field_of(solids[i]);
+        assert_ok(zs_field_set_bounds(field, &(zs_box){{-0.6f, -0.6f, -0.6f}, {0.6f, 0.6f, 0.6f}}, &error));
+        assert_int_equal(mesh_field(field, WITHIN(0.01))->report.shells, 1);
+        zs_field_destroy(field);
+    }
+}
+
 static bool stop_in(void *stage, const char *now, float fraction)
 {
     (void)fraction;
@@ -309,6 +323,7 @@ int main(void)
         cmocka_unit_test(the_default_tolerance_follows_the_solid_or_the_given_bounds),
         cmocka_unit_test(nothing_thicker_than_the_tolerance_is_lost),
         cmocka_unit_test(what_may_be_lost_is_reported),
+        cmocka_unit_test(a_hairline_within_the_solid_leaves_no_crumbs),
         cmocka_unit_test(the_mesh_is_the_same_on_any_processor),
         cmocka_unit_test(each_stage_can_be_stopped),
         cmocka_unit_test(what_cannot_be_meshed_is_refused),
