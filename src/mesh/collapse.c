@@ -7,7 +7,7 @@
 
 #define CREASE 0.94     // the cosine between two faces
 #define CLOSE_SPACING 2 // tolerances between samples beside one
-enum { MAX_SPOKE_SPOTS = 64 };
+enum { MAX_SPOKE_SPOTS = 64, FEW_FACES = 24 };
 
 // The faces around the merged vertex, anticlockwise. Face i runs from the centre to rim i and rim i + 1.
 typedef struct star {
@@ -389,10 +389,41 @@ static void apply(zs_editor *editor, const star *made, bool flat)
     }
 }
 
+// In a shell of a few faces, the star can pass through all the others with no face turning or clashing.
+static bool turns_inside_out(const zs_editor *editor, const star *made)
+{
+    const zs_piece *piece = editor->piece;
+    uint32_t shell[FEW_FACES] = {made->corners[0] / 3};
+    double before = 0, after = 0;
+    for (size_t i = 0, count = 1; i < count; i++) {
+        zs_triangle face = zs_triangle_of(piece->points.items, piece->faces.items[shell[i]]);
+        bool stays = true;
+        for (uint32_t k = 0; k < 3; k++) {
+            stays &= face.face.at[k] != made->gone && face.face.at[k] != made->kept;
+            uint32_t neighbor = editor->twins[3 * shell[i] + k] / 3;
+            size_t place = 0;
+            while (place < count && shell[place] != neighbor)
+                place++;
+            if (place == FEW_FACES)
+                return false;
+            shell[place] = neighbor;
+            count += place == count;
+        }
+        // Seen from the centre, the new faces add no volume.
+        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(made->center));
+        double volume = zs_vec3_dot(arm, zs_triangle_normal(&face));
+        before += volume;
+        after += stays ? volume : 0;
+    }
+    return before * after <= 0;
+}
+
 static bool try_star(zs_editor *editor, star *made, zs_collapse_kind kind)
 {
     bool flat;
     if (!shape_star(editor, made, &flat) || (!flat && kind == ZS_COLLAPSE_FLAT))
+        return false;
+    if (editor->piece->vertices.items[made->kept].weighed && turns_inside_out(editor, made))
         return false;
     made->anchor = editor->piece->vertices.items[made->kept].anchor;
     if (!flat) {

@@ -243,6 +243,16 @@ static void a_hairline_within_the_solid_leaves_no_crumbs(void **state)
     }
 }
 
+static void no_tiny_ball_is_turned_inside_out(void **state)
+{
+    (void)state;
+    zs_error error;
+    zs_field *field = field_of("step(.008, length(mod(p, .0713) - .03565)) - .5");
+    assert_ok(zs_field_set_bounds(field, &(zs_box){{0, 0, 0}, {0.4278f, 0.4278f, 0.4278f}}, &error));
+    assert_int_equal(mesh_field(field, WITHIN(0.01))->report.voids, 0);
+    zs_field_destroy(field);
+}
+
 static bool stop_in(void *stage, const char *now, float fraction)
 {
     (void)fraction;
@@ -324,6 +334,7 @@ int main(void)
         cmocka_unit_test(nothing_thicker_than_the_tolerance_is_lost),
         cmocka_unit_test(what_may_be_lost_is_reported),
         cmocka_unit_test(a_hairline_within_the_solid_leaves_no_crumbs),
+        cmocka_unit_test(no_tiny_ball_is_turned_inside_out),
         cmocka_unit_test(the_mesh_is_the_same_on_any_processor),
         cmocka_unit_test(each_stage_can_be_stopped),
         cmocka_unit_test(what_cannot_be_meshed_is_refused),
