@@ -61,26 +61,6 @@ zs_cell zs_block_child(const zs_block *block, int child)
                      size};
 }
 
-zs_status zs_cell_sample(const zs_lattice *lattice, zs_cell cell, zs_program *program, zs_worker *worker,
-                         float *values, zs_error *error)
-{
-    enum { SIDE = 8 };
-    const size_t rows = lattice->size[2] ? SIDE * SIDE : SIDE;
-    _Alignas(64) float points[3][SIDE * SIDE][SIDE], along[3][SIDE];
-    for (int axis = 0; axis < 3; axis++)
-        for (int i = 0; i < SIDE; i++)
-            along[axis][i] =
-                zs_lattice_coordinate(lattice, axis, ZS_MIN(cell.origin[axis] + i, lattice->size[axis]));
-    for (size_t row = 0; row < rows; row++)
-        for (int x = 0; x < SIDE; x++) {
-            points[0][row][x] = along[0][x];
-            points[1][row][x] = along[1][row % SIDE];
-            points[2][row][x] = along[2][row / SIDE];
-        }
-    return zs_program_run(program, worker, (const float *[]){points[0][0], points[1][0], points[2][0]},
-                          &values, rows * SIDE, error);
-}
-
 typedef struct branch {
     zs_cell cell;
     zs_program *program;

@@ -37,11 +37,6 @@ zs_status zs_block_split(zs_program *program, zs_worker *worker, const zs_lattic
 
 zs_cell zs_block_child(const zs_block *block, int child);
 
-// The values at the 8 by 8 by 8 points that begin at a cell's origin, x fastest; 8 by 8 if the lattice is
-// flat. Those past the lattice's end repeat its last.
-zs_status zs_cell_sample(const zs_lattice *lattice, zs_cell cell, zs_program *program, zs_worker *worker,
-                         float *values, zs_error *error);
-
 typedef struct zs_walk {
     zs_program *program;
     zs_lattice lattice;

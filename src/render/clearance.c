@@ -41,13 +41,31 @@ static uint64_t fill_inside(void *user, int thread, const zs_block *block)
     return block->undecided;
 }
 
+// The values at a leaf's points, x fastest. The lattice has whole leaves.
+static zs_status sample_cell(const zs_lattice *lattice, zs_cell cell, zs_program *program, zs_worker *worker,
+                             float *values, zs_error *error)
+{
+    _Alignas(64) float points[3][LEAF * LEAF][LEAF], along[3][LEAF];
+    for (int axis = 0; axis < 3; axis++)
+        for (int i = 0; i < LEAF; i++)
+            along[axis][i] = zs_lattice_coordinate(lattice, axis, cell.origin[axis] + i);
+    for (int row = 0; row < LEAF * LEAF; row++)
+        for (int x = 0; x < LEAF; x++) {
+            points[0][row][x] = along[0][x];
+            points[1][row][x] = along[1][row % LEAF];
+            points[2][row][x] = along[2][row / LEAF];
+        }
+    return zs_program_run(program, worker, (const float *[]){points[0][0], points[1][0], points[2][0]},
+                          &values, (size_t)LEAF * LEAF * LEAF, error);
+}
+
 static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_program *program, zs_cell cell,
                              zs_error *error)
 {
     (void)thread;
     const baker *b = user;
     float values[LEAF * LEAF][LEAF];
-    ZS_TRY(zs_cell_sample(&b->lattice, cell, program, worker, values[0], error));
+    ZS_TRY(sample_cell(&b->lattice, cell, program, worker, values[0], error));
     for (size_t row = 0; row < ZS_COUNT(values); row++) {
         unsigned bits = 0;
         for (int x = 0; x < LEAF; x++)
