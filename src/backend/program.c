@@ -29,6 +29,14 @@ zs_status zs_program_create(zs_function *function, const zs_source *source, zs_p
     return ZS_OK;
 }
 
+zs_status zs_program_from_graph(zs_graph *graph, const zs_ref *outputs, size_t output_count,
+                                const zs_source *source, zs_program **program, zs_error *error)
+{
+    zs_function *function;
+    ZS_TRY(zs_graph_close(graph, outputs, output_count, &function, error));
+    return zs_program_create(function, source, program, error);
+}
+
 zs_program *zs_program_retain(zs_program *program)
 {
     atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);

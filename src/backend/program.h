@@ -3,7 +3,7 @@
 #ifndef ZS_BACKEND_PROGRAM_H
 #define ZS_BACKEND_PROGRAM_H
 
-#include "graph/function.h"
+#include "graph/graph.h"
 
 // Boxes that one call bounds. Counts of points that are multiples of it run fastest.
 #define ZS_BATCH 64
@@ -20,6 +20,11 @@ struct zs_source;
 // passes the cap, and may be NULL.
 zs_status zs_program_create(zs_function *function, const struct zs_source *source, zs_program **program,
                             zs_error *error);
+
+// A program for some nodes of a graph. Destroys the graph, which may be NULL for lack of memory.
+zs_status zs_program_from_graph(zs_graph *graph, const zs_ref *outputs, size_t output_count,
+                                const struct zs_source *source, zs_program **program, zs_error *error);
+
 zs_program *zs_program_retain(zs_program *program);
 void zs_program_release(zs_program *program);
 

@@ -283,12 +283,10 @@ static zs_status lower_alone(zs_op op, zs_function **lowered, zs_error *error)
         return zs_fail_memory(error);
     zs_ref a = zs_graph_input(graph, 0), b = zs_graph_input(graph, 1),
            result = zs_graph_op(graph, op, a, b, 0);
-    zs_function *whole = NULL;
-    zs_status status = zs_graph_finish(graph, &result, 1, &whole, error);
-    if (status == ZS_OK)
-        status = zs_function_lower(whole, lowered, error);
+    zs_function *whole;
+    ZS_TRY(zs_graph_close(graph, &result, 1, &whole, error));
+    zs_status status = zs_function_lower(whole, lowered, error);
     zs_function_destroy(whole);
-    zs_graph_destroy(graph);
     return status;
 }
 

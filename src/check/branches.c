@@ -66,7 +66,7 @@ static zs_status make_margins(const zs_function *function, zs_program **margins,
     }
     zs_ref chosen = build_margins(graph, function, copies, count);
     free(copies);
-    return zs_program_of_node(graph, chosen, margins, error);
+    return zs_program_from_graph(graph, &chosen, 1, NULL, margins, error);
 }
 
 typedef struct crowd {

@@ -121,7 +121,8 @@ static zs_status make_difference(const zs_field *const fields[2], zs_program **p
     for (int i = 0; i < 2; i++)
         zs_graph_call(graph, zs_program_function(fields[i]->value.program), NULL, &values[i]);
     *identical = values[0] == values[1];
-    return zs_program_of_node(graph, ZS_OP2(graph, SUB, values[0], values[1]), program, error);
+    zs_ref difference = ZS_OP2(graph, SUB, values[0], values[1]);
+    return zs_program_from_graph(graph, &difference, 1, NULL, program, error);
 }
 
 static zs_status cover_both(const zs_field *const fields[2], zs_extent *cover, zs_error *error)

@@ -152,7 +152,7 @@ static zs_status make_squared_slope(const zs_function *function, zs_program **pr
     zs_ref square = ZS_OP1(graph, SQUARE, dual[1]);
     for (int axis = 1; axis < 3; axis++)
         square = ZS_OP2(graph, SQUARE_ADD, dual[1 + axis], square);
-    return zs_program_of_node(graph, square, program, error);
+    return zs_program_from_graph(graph, &square, 1, NULL, program, error);
 }
 
 zs_status zs_probe_intervals(zs_search *search, zs_error *error)

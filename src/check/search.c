@@ -246,11 +246,3 @@ zs_status zs_values_on_cpu(const zs_field *field, const float *points, size_t co
 {
     return zs_context_run_rows(field->context, NULL, field->value.program, points, values, count, error);
 }
-
-zs_status zs_program_of_node(zs_graph *graph, zs_ref output, zs_program **program, zs_error *error)
-{
-    zs_function *function;
-    zs_status status = zs_graph_finish(graph, &output, 1, &function, error);
-    zs_graph_destroy(graph);
-    return status == ZS_OK ? zs_program_create(function, NULL, program, error) : status;
-}

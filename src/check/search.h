@@ -83,7 +83,4 @@ zs_status zs_search_read(zs_search *search, const float *points, size_t count, z
 zs_status zs_values_on_cpu(const zs_field *field, const float *points, size_t count, float *values,
                            zs_error *error);
 
-// A program for one node of a graph. It destroys the graph.
-zs_status zs_program_of_node(zs_graph *graph, zs_ref output, zs_program **program, zs_error *error);
-
 #endif

@@ -26,9 +26,7 @@ zs_status zs_subtract_level(zs_function **function, float level, zs_error *error
     }
     zs_function_destroy(*function);
     *function = NULL;
-    zs_status status = graph ? zs_graph_finish(graph, &value, 1, function, error) : zs_fail_memory(error);
-    zs_graph_destroy(graph);
-    return status;
+    return zs_graph_close(graph, &value, 1, function, error);
 }
 
 static zs_status bind_part(const zs_field *field, zs_field_part *part, float level, zs_error *error)

@@ -20,12 +20,10 @@ static zs_status run_on_gpu(const zs_field *field, zs_gpu *gpu, bool gradient, z
     zs_graph_call_gradient(graph, field->value.general, NULL, outputs);
     if (field->level != 0)
         outputs[0] = ZS_OP2(graph, SUB, outputs[0], zs_graph_float(graph, field->level));
-    zs_function *function = NULL;
-    zs_status status = zs_graph_finish(graph, outputs, gradient ? 4 : 1, &function, error);
-    zs_graph_destroy(graph);
+    zs_function *function;
+    ZS_TRY(zs_graph_close(graph, outputs, gradient ? 4 : 1, &function, error));
     job.function = function;
-    if (status == ZS_OK)
-        status = zs_gpu_run(gpu, &job, error);
+    zs_status status = zs_gpu_run(gpu, &job, error);
     zs_function_destroy(function);
     return status;
 }

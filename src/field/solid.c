@@ -38,8 +38,5 @@ zs_status zs_field_solid(const zs_field *field, const zs_extent *extent, bool cl
     zs_graph_call(graph, zs_program_function(field->value.program), point, &value);
     value =
         zs_graph_solid(graph, value, point, zs_graph_float(graph, extent->level), clipped ? bounds : NULL);
-    zs_function *function;
-    zs_status status = zs_graph_finish(graph, &value, 1, &function, error);
-    zs_graph_destroy(graph);
-    return status == ZS_OK ? zs_program_create(function, field->source, solid, error) : status;
+    return zs_program_from_graph(graph, &value, 1, field->source, solid, error);
 }

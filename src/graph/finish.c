@@ -148,3 +148,12 @@ zs_status zs_graph_finish(const zs_graph *graph, const zs_ref *outputs, size_t o
     free(places);
     return made ? ZS_OK : zs_fail_memory(error);
 }
+
+zs_status zs_graph_close(zs_graph *graph, const zs_ref *outputs, size_t output_count, zs_function **function,
+                         zs_error *error)
+{
+    zs_status status =
+        graph ? zs_graph_finish(graph, outputs, output_count, function, error) : zs_fail_memory(error);
+    zs_graph_destroy(graph);
+    return status;
+}

@@ -85,4 +85,8 @@ void zs_graph_truncate(zs_graph *graph, uint32_t count);
 zs_status zs_graph_finish(const zs_graph *graph, const zs_ref *outputs, size_t output_count,
                           zs_function **function, zs_error *error);
 
+// The same, and destroys the graph, which may be NULL for lack of memory.
+zs_status zs_graph_close(zs_graph *graph, const zs_ref *outputs, size_t output_count, zs_function **function,
+                         zs_error *error);
+
 #endif

@@ -53,7 +53,7 @@ static zs_status compile_conditions(const explanation *work, zs_ref *refs, zs_pr
                     ZS_OP3(graph, SELECT, zs_graph_fork_condition(graph, function, i, copies, NULL),
                            zs_graph_float(graph, 1), outputs[0]);
     }
-    return zs_plot_compile(work->figure->field, graph, outputs, count, program, error);
+    return zs_program_from_graph(graph, outputs, count, work->figure->field->source, program, error);
 }
 
 static zs_status run_conditions(explanation *work, zs_program *program, zs_error *error)

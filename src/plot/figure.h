@@ -96,10 +96,6 @@ static inline bool zs_slice_nears_zero(const zs_slice *slice, size_t at)
 // zeros.c: levels the slope of each sample that only seems to near zero.
 zs_status zs_figure_confirm_zeros(zs_figure *figure, zs_error *error);
 
-// Makes a program of the graph's outputs, and destroys the graph, which may be NULL for lack of memory.
-zs_status zs_plot_compile(const zs_field *field, zs_graph *graph, const zs_ref *outputs, size_t count,
-                          zs_program **program, zs_error *error);
-
 // distance.c: the true distance, for the slice's extras and for the probes.
 zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error);
 zs_status zs_figure_measure_probes(zs_figure *figure, zs_error *error);

@@ -26,7 +26,7 @@ zs_status zs_plot_regions(const zs_field *field, const float *points, size_t cou
     zs_graph *graph = zs_graph_create();
     zs_ref path = graph ? zs_graph_call_path(graph, zs_program_function(field->value.program), NULL) : 0;
     zs_program *program;
-    ZS_TRY(zs_plot_compile(field, graph, &path, 1, &program, error));
+    ZS_TRY(zs_program_from_graph(graph, &path, 1, field->source, &program, error));
     zs_status status = zs_context_run_rows(field->context, "finding regions", program, points,
                                            (float *)regions, count, error);
     zs_program_release(program);

@@ -8,16 +8,6 @@
 
 enum { TILE = 64, ROWS_AT_ONCE = 16, MAX_OUTPUTS = 4 };
 
-zs_status zs_plot_compile(const zs_field *field, zs_graph *graph, const zs_ref *outputs, size_t count,
-                          zs_program **program, zs_error *error)
-{
-    zs_function *function = NULL;
-    zs_status status =
-        graph ? zs_graph_finish(graph, outputs, count, &function, error) : zs_fail_memory(error);
-    zs_graph_destroy(graph);
-    return status == ZS_OK ? zs_program_create(function, field->source, program, error) : status;
-}
-
 // start + a * a_weight + b * b_weight
 static zs_ref combine(zs_graph *graph, zs_ref start, zs_ref a, double a_weight, zs_ref b, double b_weight)
 {
@@ -101,7 +91,7 @@ static zs_status sample_all(const zs_figure *figure, bool extra, zs_error *error
     };
     zs_graph *graph = zs_graph_create();
     zs_ref output = graph ? build_sampler(figure, graph, extra) : 0;
-    ZS_TRY(zs_plot_compile(figure->field, graph, &output, 1, &walk.program, error));
+    ZS_TRY(zs_program_from_graph(graph, &output, 1, figure->field->source, &walk.program, error));
     zs_status status = zs_region_walk(figure->field->context, &walk, error);
     zs_program_release(walk.program);
     return status;

@@ -70,9 +70,8 @@ static zs_status write_case(const zs_function *function, const zs_node *node, re
     apply_rule(graph, function, node, how, results);
     for (int part = 0; part < 4; part++)
         results[part] = pack(graph, results[part]);
-    zs_function *rule = NULL;
-    zs_status status = zs_graph_finish(graph, results, 4, &rule, error);
-    zs_graph_destroy(graph);
+    zs_function *rule;
+    ZS_TRY(zs_graph_close(graph, results, 4, &rule, error));
 
     char signature[64];
     (void)snprintf(signature, sizeof signature, "uvec4 zsCase%d_%d(uvec4 a, uvec4 b, uvec4 c)", how, number);
@@ -87,8 +86,7 @@ static zs_status write_case(const zs_function *function, const zs_node *node, re
                            .helpers = helpers,
                            .hosted = true,
                            .exact = true};
-    if (status == ZS_OK)
-        status = zs_function_write(rule, &frame, stream, error);
+    zs_status status = zs_function_write(rule, &frame, stream, error);
     zs_function_destroy(rule);
     return status;
 }

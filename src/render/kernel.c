@@ -12,7 +12,8 @@
 enum {
     SETTING_WORDS = sizeof(zs_settings) / sizeof(float),
     GRID_WORDS = sizeof(zs_clearance_grid) / sizeof(float),
-    MAX_INPUTS = 6
+    MAX_INPUTS = 6,
+    MAX_OUTPUTS = 4,
 };
 
 static const struct {
@@ -59,7 +60,6 @@ static void call_grid(void *user, zs_graph *graph, const zs_ref *point, zs_ref *
     const builder *b = user;
     zs_ref arguments[GRID_WORDS + 3];
     memcpy(arguments, b->settings + ZS_SETTING(grid), GRID_WORDS * sizeof *arguments);
-
     memcpy(arguments + GRID_WORDS, point, 3 * sizeof *point);
     results[0] = 0;
     zs_invocation invocation = {"gridClearance", arguments, results,
@@ -68,8 +68,7 @@ static void call_grid(void *user, zs_graph *graph, const zs_ref *point, zs_ref *
         graph->status = ZS_NO_MEMORY;
 }
 
-static zs_status build(builder *b, zs_graph *graph, zs_kernel_kind kind, zs_function **function,
-                       zs_error *error)
+static zs_status build(builder *b, zs_graph *graph, zs_kernel_kind kind, zs_ref *results, zs_error *error)
 {
     const zs_clearance *clearance = &b->scene->clearance;
     const zs_settings settings = zs_scene_settings(b->scene);
@@ -82,7 +81,7 @@ static zs_status build(builder *b, zs_graph *graph, zs_kernel_kind kind, zs_func
         b->grid = zs_graph_add_words(graph, ZS_INT, clearance->words, (uint32_t)clearance->count);
 
     // Each kernel takes the settings before the grid, and then its inputs.
-    zs_ref arguments[SETTING_WORDS + MAX_INPUTS], results[4];
+    zs_ref arguments[SETTING_WORDS + MAX_INPUTS];
     memcpy(arguments, b->settings, sizeof b->settings);
     for (uint32_t i = 0; i < kernels[kind].inputs; i++)
         arguments[ZS_SETTING(grid) + i] = zs_graph_input(graph, i);
@@ -90,19 +89,21 @@ static zs_status build(builder *b, zs_graph *graph, zs_kernel_kind kind, zs_func
                              {"zsPaint", call_paint, b},
                              {"zsClearance", clearance->words ? call_grid : call_solid, b}};
     ZS_TRY(zs_module_create(zs_render_spirv, ZS_COUNT(zs_render_spirv), &b->module, error));
-    ZS_TRY(zs_module_call(b->module, graph,
-                          &(zs_invocation){kernels[kind].name, arguments, results, hooks, ZS_COUNT(hooks)},
-                          error));
-    return zs_graph_finish(graph, results, kernels[kind].outputs, function, error);
+    zs_invocation invocation = {kernels[kind].name, arguments, results, hooks, ZS_COUNT(hooks)};
+    zs_status status = zs_module_call(b->module, graph, &invocation, error);
+    zs_module_destroy(b->module);
+    return status;
 }
 
 zs_status zs_kernel_program(const zs_scene *scene, zs_kernel_kind kind, zs_program **program, zs_error *error)
 {
-    builder b = {.scene = scene};
-    zs_function *function = NULL;
+    zs_ref results[MAX_OUTPUTS];
     zs_graph *graph = zs_graph_create();
-    zs_status status = graph ? build(&b, graph, kind, &function, error) : zs_fail_memory(error);
-    zs_module_destroy(b.module);
+    zs_status status =
+        graph ? build(&(builder){.scene = scene}, graph, kind, results, error) : zs_fail_memory(error);
+    if (status == ZS_OK)
+        return zs_program_from_graph(graph, results, kernels[kind].outputs, scene->field->source, program,
+                                     error);
     zs_graph_destroy(graph);
-    return status == ZS_OK ? zs_program_create(function, scene->field->source, program, error) : status;
+    return status;
 }
