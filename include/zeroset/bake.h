@@ -9,7 +9,7 @@
 
 #define ZS_GRID_MAX_SIDE 16384
 #define ZS_GRID_MAX_POINTS ((uint64_t)1 << 36)
-#define ZS_MAX_SAMPLES ((size_t)1 << 30) // of each kind
+#define ZS_SAMPLES_MAX_COUNT ((size_t)1 << 30) // of each kind
 
 // Point (i, j, k) is origin + spacing * (i, j, k), rounded to floats.
 typedef struct zs_grid {

@@ -7,7 +7,7 @@
 #include <zeroset/core.h>
 
 // An endless file such as /dev/zero is refused at this size.
-#define ZS_MAX_FILE_SIZE ((size_t)256 << 20)
+#define ZS_FILE_MAX_SIZE ((size_t)256 << 20)
 
 // The whole file, then a zero that `size` leaves out. The caller frees it.
 ZS_API zs_status zs_file_read(const char *path, char **bytes, size_t *size, zs_error *error);

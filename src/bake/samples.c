@@ -107,9 +107,9 @@ static zs_status begin(sampler *job, const zs_field *field, const zs_sample_opti
                      .total = options->uniform + options->near + options->surface,
                      .columns = options->gradient ? 7 : 4};
     for (kind k = 0; k < KINDS; k++)
-        if (job->counts[k] > ZS_MAX_SAMPLES)
+        if (job->counts[k] > ZS_SAMPLES_MAX_COUNT)
             return zs_fail(error, ZS_BAD_INPUT, "%zu samples of one kind are more than the limit, %zu",
-                           job->counts[k], ZS_MAX_SAMPLES);
+                           job->counts[k], ZS_SAMPLES_MAX_COUNT);
     if (!(options->spread >= 0 && isfinite(options->spread)))
         return zs_fail(error, ZS_BAD_INPUT, "the spread is %g, but must be a length", options->spread);
 

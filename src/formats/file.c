@@ -53,9 +53,9 @@ zs_status zs_file_read(const char *path, char **bytes, size_t *size, zs_error *e
         text.items[text.count] = 0;
         if (ferror(stream))
             status = zs_fail_file(error, zs_file_name(path), "read");
-        else if (text.count > ZS_MAX_FILE_SIZE)
+        else if (text.count > ZS_FILE_MAX_SIZE)
             status = zs_fail(error, ZS_BAD_INPUT, "%s: the file is larger than the limit of %zu MiB",
-                             zs_file_name(path), ZS_MAX_FILE_SIZE >> 20);
+                             zs_file_name(path), ZS_FILE_MAX_SIZE >> 20);
     } while (status == ZS_OK && !feof(stream));
     fclose(stream);
     if (status != ZS_OK) {
