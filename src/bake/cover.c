@@ -3,7 +3,7 @@
 #include "bake/chords.h"
 
 #include "base/error.h"
-#include "surface/surface.h"
+#include "base/vector.h"
 
 enum { SIDE = 4, COARSE = 64, FINEST = 16384, MOST_CELLS = 1 << 20 };
 enum { ROW = SIDE + 1, CORNERS = ROW * ROW * ROW };

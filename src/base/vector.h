@@ -2,6 +2,7 @@
 #ifndef ZS_BASE_VECTOR_H
 #define ZS_BASE_VECTOR_H
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <zeroset/core.h>
@@ -63,6 +64,17 @@ static inline zs_vec3 zs_vec3_cross(zs_vec3 a, zs_vec3 b)
 static inline double zs_vec3_length(zs_vec3 v)
 {
     return sqrt(zs_vec3_dot(v, v));
+}
+
+static inline double zs_vec3_distance(zs_vec3 a, zs_vec3 b)
+{
+    return zs_vec3_length(zs_vec3_sub(a, b));
+}
+
+// The point that a field sees.
+static inline zs_vec3 zs_vec3_to_floats(zs_vec3 v)
+{
+    return zs_vec3_make((float)v.x, (float)v.y, (float)v.z);
 }
 
 // The zero vector stays zero.
@@ -127,6 +139,24 @@ static inline zs_box zs_box_grown(zs_box box, double margin)
     return box;
 }
 
+// The same, but a flat box lies in the plane z = 0.
+static inline zs_box zs_box_widen(const zs_box *box, bool flat, double margin)
+{
+    zs_box wide = zs_box_grown(*box, margin);
+    if (flat)
+        wide.min[2] = wide.max[2] = 0;
+    return wide;
+}
+
+// The most that neighbouring floats differ by within the box.
+static inline double zs_box_resolution(const zs_box *box)
+{
+    double largest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        largest = fmax(largest, fmaxf(fabsf(box->min[axis]), fabsf(box->max[axis])));
+    return largest * FLT_EPSILON;
+}
+
 static inline uint32_t zs_float_bits(float number)
 {
     uint32_t bits;
@@ -159,6 +189,19 @@ static inline void zs_random_point(uint64_t *state, const zs_box *box, float poi
 {
     for (int axis = 0; axis < 3; axis++)
         point[axis] = (float)zs_random_between(state, box->min[axis], box->max[axis]);
+}
+
+// A unit vector; in the plane z = 0 if `flat`.
+static inline zs_vec3 zs_random_direction(uint64_t *state, bool flat)
+{
+    for (;;) {
+        zs_vec3 v = {0};
+        for (int axis = 0; axis < (flat ? 2 : 3); axis++)
+            v.at[axis] = zs_random_between(state, -1, 1);
+        double square = zs_vec3_dot(v, v);
+        if (square <= 1 && square > 1e-6)
+            return zs_vec3_normalize(v);
+    }
 }
 
 #endif

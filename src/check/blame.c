@@ -119,7 +119,7 @@ zs_status zs_blame_jump(const zs_function *function, const zs_vec3 between[2], z
 {
     ZS_TRY(zs_trace_run(function, between, 2, log, error));
     *culprit = (zs_culprit){.kind = log->result ? ZS_BREAK_NONE : ZS_BREAK_BRANCH};
-    double slight = 1000 * zs_vec3_length(zs_vec3_sub(between[0], between[1]));
+    double slight = 1000 * zs_vec3_distance(between[0], between[1]);
     uint32_t line = 0;
     for (const zs_step *step = log->result, *user = NULL, *operand; step; user = step, step = operand) {
         if (node_of(log, step)->type != ZS_BOOL || !is_borrowed(log, step, user))

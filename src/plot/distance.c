@@ -145,7 +145,7 @@ zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error)
     float largest = 0;
     for (size_t i = 0; i < zs_slice_index(slice, 0, slice->height); i++)
         largest = fabsf(slice->values[i]) > largest ? fabsf(slice->values[i]) : largest;
-    double margin = fmin(2 * largest, zs_vec3_length(zs_vec3_sub(corners[0], corners[3])) / 2);
+    double margin = fmin(2 * largest, zs_vec3_distance(corners[0], corners[3]) / 2);
     zs_status status = grid->errors ? find_surface(figure, corners, 4, margin, &grid->surface, error)
                                     : zs_fail_memory(error);
     for (size_t step = coarse; step > 0 && status == ZS_OK; step /= 2)

@@ -6,8 +6,6 @@
 #include "field/region.h"
 #include "surface/settle.h"
 
-#include <float.h>
-
 enum { LEAF_POINTS = 5 * 5 * 5 };
 
 static const double seed_band = 1.25; // in cells
@@ -22,22 +20,6 @@ typedef struct sampling {
     zs_lattice lattice;
     harvest *threads;
 } sampling;
-
-zs_box zs_box_widen(const zs_box *box, bool flat, double margin)
-{
-    zs_box wide = zs_box_grown(*box, margin);
-    if (flat)
-        wide.min[2] = wide.max[2] = 0;
-    return wide;
-}
-
-double zs_box_resolution(const zs_box *box)
-{
-    double largest = 0;
-    for (int axis = 0; axis < 3; axis++)
-        largest = fmax(largest, fmaxf(fabsf(box->min[axis]), fabsf(box->max[axis])));
-    return largest * FLT_EPSILON;
-}
 
 zs_surface_options zs_surface_defaults(const zs_field *field, const zs_extent *extent)
 {

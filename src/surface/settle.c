@@ -114,15 +114,3 @@ zs_status zs_settle(zs_program *gradient, zs_worker *worker, double precision, z
     }
     return ZS_OK;
 }
-
-zs_vec3 zs_random_direction(uint64_t *random, bool flat)
-{
-    for (;;) {
-        zs_vec3 v = {0};
-        for (int axis = 0; axis < (flat ? 2 : 3); axis++)
-            v.at[axis] = zs_random_between(random, -1, 1);
-        double square = zs_vec3_dot(v, v);
-        if (square <= 1 && square > 1e-6)
-            return zs_vec3_normalize(v);
-    }
-}

@@ -27,18 +27,4 @@ static inline int zs_side(float value)
 zs_status zs_settle(zs_program *gradient, zs_worker *worker, double precision, zs_walker *walkers,
                     size_t count, zs_error *error);
 
-// A unit vector; in the plane z = 0 if `flat`.
-zs_vec3 zs_random_direction(uint64_t *random, bool flat);
-
-// The point that the field sees.
-static inline zs_vec3 zs_vec3_to_floats(zs_vec3 v)
-{
-    return zs_vec3_make((float)v.x, (float)v.y, (float)v.z);
-}
-
-static inline double zs_vec3_distance(zs_vec3 a, zs_vec3 b)
-{
-    return zs_vec3_length(zs_vec3_sub(a, b));
-}
-
 #endif

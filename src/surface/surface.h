@@ -21,12 +21,6 @@ typedef struct zs_surface_options {
     double precision; // how far from the surface a point may be and count as on it
 } zs_surface_options;
 
-// `margin` wider on each side. A flat box lies in the plane z = 0.
-zs_box zs_box_widen(const zs_box *box, bool flat, double margin);
-
-// The most that neighbouring floats differ by within the box.
-double zs_box_resolution(const zs_box *box);
-
 // Whether the surface may go on beyond the bounds.
 static inline bool zs_extent_is_open(const zs_extent *extent, bool flat)
 {
