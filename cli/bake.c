@@ -2,25 +2,16 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 // N, WxH or WxHxD.
 static const char *parse_grid_size(const cli_option *option, const char *text)
 {
-    static const char expected[] = "a number of points such as 256, or 256x128x64, or 512x512 for one layer";
-    int *size = option->target, count = 0;
+    int *size = option->target;
     size[2] = 0;
-    for (char *end; count < 3; text = end + 1) {
-        long number = strtol(text, &end, 10);
-        if (number < 1 || number > INT32_MAX || (*end && (count == 2 || !strchr("xX,", *end))))
-            return expected;
-        size[count++] = (int)number;
-        if (!*end)
-            break;
-    }
+    size_t count = cli_read_sides(text, size, 3);
     if (count == 1)
         size[1] = size[2] = size[0];
-    return NULL;
+    return count ? NULL : "a number of points such as 256, or 256x128x64, or 512x512 for one layer";
 }
 
 // Also as 1e6.
@@ -35,8 +26,8 @@ static const char *parse_count(const cli_option *option, const char *text)
 
 static bool has_extension(const char *path, const char *extensions)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && cli_find_choice(extensions, dot) >= 0;
+    const char *extension = cli_extension(path);
+    return extension && cli_find_choice(extensions, extension) >= 0;
 }
 
 static zs_status refuse_options(cli_state *cli, const char *const *names, const char *reason)
@@ -99,9 +90,8 @@ static zs_status write_values(cli_state *cli, const job *work)
 static zs_status write_both(cli_state *cli, const job *work, zs_output *report)
 {
     FILE *stream = zs_output_stream(report);
-    if (json_dumpf(cli->report, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) != 0 && !ferror(stream))
+    if (!cli_print_report(cli, stream) && !ferror(stream))
         return cli_fail_memory(cli);
-    fputc('\n', stream);
     fflush(stream);
     CLI_TRY(zs_output_write(report, "", 0, &cli->error));
     CLI_TRY(write_values(cli, work));
@@ -112,21 +102,15 @@ static zs_status write_both(cli_state *cli, const job *work, zs_output *report)
 static zs_status write_files(cli_state *cli, const job *work)
 {
     const char *array_path = cli->output_path;
-    if (!has_extension(array_path, ".npy"))
+    if (!has_extension(array_path, "npy"))
         return write_values(cli, work);
     char *path;
     if (asprintf(&path, "%s.json", array_path) < 0)
         return cli_fail_memory(cli);
-    zs_output *report = NULL;
-    zs_status status = cli_protect_sources(cli, path);
+    zs_output *report;
+    zs_status status = cli_begin_file(cli, path, &report, &cli->error);
     if (status == ZS_OK)
-        status = zs_output_open(path, &report, &cli->error);
-    if (status == ZS_OK)
-        status = write_both(cli, work, report);
-    if (status == ZS_OK)
-        status = zs_output_commit(report, &cli->error);
-    else
-        zs_output_discard(report);
+        status = cli_end_file(cli, path, report, write_both(cli, work, report), &cli->error);
     if (status == ZS_OK)
         cli_note(cli, "Wrote %s", path);
     free(path);
@@ -140,9 +124,9 @@ static zs_status bake_grid(cli_state *cli, const zs_grid_options *options, bool 
                            "samples: add --uniform, --near or --surface"));
     if (cli_given(cli, "spacing") && options->spacing <= 0)
         return cli_fail(cli, "--spacing must be above zero");
-    if (has_extension(cli->output_path, ".ply"))
+    if (has_extension(cli->output_path, "ply"))
         return cli_fail(cli, "PLY is for samples: add --uniform, --near or --surface");
-    if (half && has_extension(cli->output_path, ".npy|.vti"))
+    if (half && has_extension(cli->output_path, "npy|vti"))
         return cli_fail(cli, "--half is for .ktx2");
     CLI_TRY(cli_open_output(cli, half ? "ktx2" : "npy|ktx2|vti", &format));
     zs_extent extent;
@@ -180,7 +164,8 @@ static zs_status run(cli_state *cli)
     const cli_option table[] = {
         CLI_OPTION("size", "WxHxD", parse_grid_size, grid.size,
                    "the grid's points: N is a cube, WxH one layer (default: 128 on the longest side)"),
-        CLI_DOUBLE("spacing", "D", &grid.spacing, "between the grid's points, in place of --size"),
+        CLI_DOUBLE("spacing", "D", &grid.spacing,
+                   "the distance between the grid's points, in place of --size"),
         CLI_FLAG("corners", &grid.corners, "put the outermost points on --bounds, not half a step within"),
         CLI_FLAG("half", &half, "16-bit floats, for .ktx2"),
         CLI_OPTION("uniform", "N", parse_count, &samples.uniform,
@@ -188,11 +173,11 @@ static zs_status run(cli_state *cli)
         CLI_OPTION("near", "N", parse_count, &samples.near, "samples near the surface"),
         CLI_OPTION("surface", "N", parse_count, &samples.surface, "samples on the surface, evenly by area"),
         CLI_FLOAT("spread", "S", &samples.spread,
-                  "of --near, as a standard deviation (1/100 of the diagonal)"),
+                  "the standard deviation of --near (default: 1/100 of the bounds' diagonal)"),
         CLI_FLAG("gradient", &samples.gradient, "follow each sample's value with its derivatives"),
         CLI_FLAG("true-distance", &grid.true_distance,
                  "measure the distance to the surface, in place of the value"),
-        CLI_INT("seed", "N", &seed, "other samples (0)"),
+        CLI_INT("seed", "N", &seed, "take other samples (default: 0)"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
@@ -209,5 +194,6 @@ const cli_command cli_bake_command = {
     .examples = "zeroset bake prism.glsl --size 256 -o prism.npy\n"
                 "zeroset bake prism.glsl --size 64 --half -o prism.ktx2\n"
                 "zeroset bake prism.glsl --near 500000 --uniform 25000 --gradient -o samples.ply\n",
+    .formats = "a grid as .npy, .ktx2 or .vti; samples as .npy or .ply",
     .run = run,
 };

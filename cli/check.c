@@ -1,10 +1,6 @@
 #include "check.h"
 #include "terminal.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 static json_t *json_point(const float point[3])
 {
     return cli_json_floats(point, 3);
@@ -92,9 +88,9 @@ static json_t *json_witness(const float point[3], const float values[2])
     return json_pack("{so so}", "point", json_point(point), "values", cli_json_floats(values, 2));
 }
 
-static void report_comparison(cli_state *cli, const char *other, const zs_comparison *comparison)
+static void report_comparison(cli_state *cli, const zs_comparison *comparison)
 {
-    cli_report(cli, "against", cli_json_text(other));
+    cli_report(cli, "against", cli_json_text(zs_field_entry(cli->against)));
     cli_report(cli, "same", json_boolean(comparison->same));
     cli_report(cli, "proved", json_boolean(comparison->proved));
     cli_report(cli, "difference", cli_json_float(comparison->difference));
@@ -111,7 +107,7 @@ static void report_comparison(cli_state *cli, const char *other, const zs_compar
 static FILE *text_stream(const cli_state *cli)
 {
     cli_clear_progress();
-    return cli->output_path && strcmp(cli->output_path, "-") == 0 ? stderr : stdout;
+    return cli_writes_standard_output(cli) ? stderr : stdout;
 }
 
 static zs_status check_field(cli_state *cli, const zs_check_options *options)
@@ -125,48 +121,40 @@ static zs_status check_field(cli_state *cli, const zs_check_options *options)
     return cli->output ? cli_draw_check(cli, &report) : ZS_OK;
 }
 
-static zs_status compare_fields(cli_state *cli, const zs_field *other, const zs_check_options *options)
+static zs_status compare_fields(cli_state *cli, const zs_check_options *options)
 {
     zs_comparison comparison;
-    CLI_TRY(zs_compare(cli->field, other, options, &comparison, &cli->error));
+    CLI_TRY(zs_compare(cli->field, cli->against, options, &comparison, &cli->error));
     cli->found_fault = !comparison.same;
-    report_comparison(cli, zs_field_entry(other), &comparison);
+    report_comparison(cli, &comparison);
     if (!cli->json)
-        cli_print_comparison(text_stream(cli), cli, zs_field_entry(other), &comparison);
-    return cli->output ? cli_draw_comparison(cli, other, &comparison) : ZS_OK;
+        cli_print_comparison(text_stream(cli), cli, &comparison);
+    return cli->output ? cli_draw_comparison(cli, &comparison) : ZS_OK;
 }
 
 static zs_status run(cli_state *cli)
 {
     zs_check_options options = zs_check_defaults();
-    zs_field_options other_options;
     const char *against = NULL;
     int seed = 0;
     const cli_option table[] = {
         CLI_TEXT("against", "EXPR", &against, "tell whether the field is the same as this expression"),
         CLI_FLOAT("tolerance", "T", &options.tolerance,
-                  "the largest error that passes (1/10,000 of the bounds' diagonal)"),
-        CLI_FLOAT("effort", "N", &options.effort, "search N times as many points, up to 16 (1)"),
-        CLI_INT("seed", "N", &seed, "search other points (0)"),
+                  "the largest error that passes (default: 1/10,000 of the bounds' diagonal)"),
+        CLI_FLOAT("effort", "N", &options.effort, "search N times as many points, up to 16 (default: 1)"),
+        CLI_INT("seed", "N", &seed, "search other points (default: 0)"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
     options.seed = (uint64_t)seed;
     if (cli->output_path)
         CLI_TRY(cli_open_output(cli, "png", NULL));
-    CLI_TRY(cli_read_source(cli));
-    CLI_TRY(cli_compile_field(cli, &cli->field_options, &cli->field));
+    CLI_TRY(cli_compile_field(cli, cli->field_options.expression, &cli->field));
     cli_report(cli, "entry", cli_json_text(zs_field_entry(cli->field)));
     if (!against)
         return check_field(cli, &options);
-
-    zs_field *other;
-    other_options = cli->field_options;
-    other_options.expression = against;
-    CLI_TRY(cli_compile_field(cli, &other_options, &other));
-    zs_status status = compare_fields(cli, other, &options);
-    zs_field_destroy(other);
-    return status;
+    CLI_TRY(cli_compile_field(cli, against, &cli->against));
+    return compare_fields(cli, &options);
 }
 
 const cli_command cli_check_command = {
@@ -175,5 +163,6 @@ const cli_command cli_check_command = {
     .examples = "zeroset check prism.glsl\n"
                 "zeroset check -e 'sdBox(p, vec3(1)) - .1 * sin(9. * p.x)' -o worst.png\n"
                 "zeroset check -e 'length(p) - 1.' --against 'sdSphere(p, 1.)'\n",
+    .formats = "also draw the slice through the worst point, as .png",
     .run = run,
 };

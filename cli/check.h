@@ -28,10 +28,9 @@ cli_line cli_describe_difference(const zs_comparison *comparison);
 
 // Both draw the slice through the worst point into `cli->output`.
 zs_status cli_draw_check(cli_state *cli, const zs_check_report *report);
-zs_status cli_draw_comparison(cli_state *cli, const zs_field *other, const zs_comparison *comparison);
+zs_status cli_draw_comparison(cli_state *cli, const zs_comparison *comparison);
 
 void cli_print_check(FILE *stream, const cli_state *cli, const zs_check_report *report);
-void cli_print_comparison(FILE *stream, const cli_state *cli, const char *other,
-                          const zs_comparison *comparison);
+void cli_print_comparison(FILE *stream, const cli_state *cli, const zs_comparison *comparison);
 
 #endif

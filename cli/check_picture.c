@@ -1,5 +1,6 @@
 // The slice through what `zeroset check` found.
 #include "check.h"
+#include "plot.h"
 
 #include <string.h>
 
@@ -33,11 +34,11 @@ zs_status cli_draw_check(cli_state *cli, const zs_check_report *report)
     return cli_write_plot(cli, &options, NULL);
 }
 
-zs_status cli_draw_comparison(cli_state *cli, const zs_field *other, const zs_comparison *comparison)
+zs_status cli_draw_comparison(cli_state *cli, const zs_comparison *comparison)
 {
     zs_plot_options options = zs_plot_defaults();
     options.mode = ZS_PLOT_ERROR;
-    options.against = other;
+    options.against = cli->against;
     options.caption = "The same: no difference found.";
     cli_line difference = cli_describe_difference(comparison);
     zs_mark mark = {.label = "P"};

@@ -1,5 +1,6 @@
 // The verdict first, then a table, then each fault in the form that compilers use.
 #include "check.h"
+#include "terminal.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -173,7 +174,6 @@ static void print_table(FILE *stream, const zs_check_report *report)
                   report->step_factor < 1 ? ": multiply the value by this to march safely" : "");
 }
 
-// A stranger's source must not drive the terminal.
 static void print_source(FILE *stream, const zs_cause *cause)
 {
     int first = 0, end = cause->text_length;
@@ -185,16 +185,17 @@ static void print_source(FILE *stream, const zs_cause *cause)
     while (cut < end && cut > first && (cause->text[cut] & 0xc0) == 0x80)
         cut--;
     fprintf(stream, "%5d | ", cause->line);
-    for (int i = first; i < cut; i++)
-        fputc(iscntrl((unsigned char)cause->text[i]) ? ' ' : cause->text[i], stream);
+    cli_print_inert(stream, cause->text + first, (size_t)(cut - first));
     fputs(cut < end ? "...\n" : "\n", stream);
 }
 
 static void print_finding(FILE *stream, const cli_finding *finding)
 {
     fputc('\n', stream);
-    if (finding->cause.line > 0)
-        fprintf(stream, "%s:%d: ", finding->cause.file, finding->cause.line);
+    if (finding->cause.line > 0) {
+        cli_print_inert(stream, finding->cause.file, strlen(finding->cause.file));
+        fprintf(stream, ":%d: ", finding->cause.line);
+    }
     if (!finding->fault)
         fputs("note: ", stream);
     print_toned(stream, finding->fault ? BAD : FAIR, finding->heading.text);
@@ -256,10 +257,9 @@ cli_line cli_describe_difference(const zs_comparison *comparison)
     return values_text(&comparison->scope, comparison->point, comparison->values);
 }
 
-void cli_print_comparison(FILE *stream, const cli_state *cli, const char *other,
-                          const zs_comparison *comparison)
+void cli_print_comparison(FILE *stream, const cli_state *cli, const zs_comparison *comparison)
 {
-    fprintf(stream, "%s and %s: ", zs_field_entry(cli->field), other);
+    fprintf(stream, "%s and %s: ", zs_field_entry(cli->field), zs_field_entry(cli->against));
     if (comparison->proved) {
         print_toned(stream, GOOD, "the same");
         fputs(" (proved: they compile to the same operations)\n", stream);

@@ -6,6 +6,7 @@
 #ifndef ZS_CLI_CLI_H
 #define ZS_CLI_CLI_H
 
+#include "inputs.h"
 #include "options.h"
 
 #include <jansson.h>
@@ -22,11 +23,14 @@
     (snprintf((cli)->error.message, sizeof(cli)->error.message, __VA_ARGS__), (zs_status)ZS_BAD_INPUT)
 #define cli_fail_memory(cli) cli_fail(cli, "out of memory")
 
+#define CLI_FILE_HELP "FILE is GLSL, a Shadertoy export in JSON, or a Fidget .vm; - is standard input.\n"
+
 typedef struct cli_command {
     const char *name, *summary;
     const char *examples; // whole lines, for --help
+    const char *formats;  // the help of -o
     zs_status (*run)(cli_state *cli);
-    bool needs_no_field;
+    bool needs_no_field; // so it has none of the options for one
 } cli_command;
 
 // Every command, in the order of --help. cli/NAME.c defines cli_NAME_command.
@@ -62,19 +66,19 @@ struct cli_state {
     zs_box bounds;
     bool json;
 
+    cli_inputs inputs;
     int resolution[2]; // of the picture, for iResolution; zero where there is none
 
     char *text; // of FILE, where cli_read_source() has read it: a pipe can be read only once
     size_t text_size;
 
     zs_context *context;
-    zs_field *field;
+    zs_field *field, *against;
     zs_shader *shader;
     zs_output *output;
     json_t *report;
     bool report_incomplete;
-    bool read_its_output; // so it must not be committed
-    bool found_fault;     // the exit status is 1
+    bool found_fault; // the exit status is 1
     zs_error error;
     char default_output[256];
 };
@@ -84,6 +88,9 @@ zs_status cli_parse(cli_state *cli, const cli_option *options);
 
 // Whether the user gave the option with this long name.
 bool cli_given(const cli_state *cli, const char *name);
+
+// What follows the last dot of the file's name. NULL where there is no dot, or no path.
+const char *cli_extension(const char *path);
 
 // Picks a format by the extension of -o. `extensions` is such as "stl|obj|3mf", and `format` (it may be NULL)
 // takes the index. A path with no extension has the first. With no -o, the path is FILE's stem, the command's
@@ -96,22 +103,22 @@ zs_status cli_open_output(cli_state *cli, const char *extensions, int *format);
 // Puts `cli->output` in its place, if there is one. main() does so for a command that has not.
 zs_status cli_commit_output(cli_state *cli);
 
-// Fails if the output would replace this file, which may be NULL.
-zs_status cli_protect_input(cli_state *cli, const char *path);
+bool cli_writes_standard_output(const cli_state *cli);
 
-// Fails if this output would replace FILE or a channel's picture. cli_choose_format() does so for -o.
-zs_status cli_protect_sources(cli_state *cli, const char *output_path);
-
-// The field options' `on_read`, whose `user` is the cli_state.
-void cli_notice_input(void *user, const char *path);
+// For any other file. Both fail if it would replace an input. The end commits it if `status` is ZS_OK, and
+// else discards it, and returns the first failure.
+zs_status cli_begin_file(cli_state *cli, const char *path, zs_output **output, zs_error *error);
+zs_status cli_end_file(cli_state *cli, const char *path, zs_output *output, zs_status status,
+                       zs_error *error);
 
 // Makes `cli->context`, if there is none yet, with progress on a terminal and cancellation by Ctrl-C.
 zs_status cli_create_context(cli_state *cli);
 
-// Loads FILE and applies --time, --set, --level and --bounds. The caller destroys the field.
-zs_status cli_compile_field(cli_state *cli, const zs_field_options *options, zs_field **field);
+// Compiles FILE with an expression, or NULL, and applies --time, --set, --level and --bounds. The caller
+// destroys the field, unless it is in `cli`.
+zs_status cli_compile_field(cli_state *cli, const char *expression, zs_field **field);
 
-// The same for `cli->field`, with `cli->field_options`. Reports the entry.
+// The same for `cli->field`, with -e. Reports the entry.
 zs_status cli_load_field(cli_state *cli);
 
 // Reads FILE, if there is one, into `cli->text`, unless it is there.
@@ -123,24 +130,14 @@ zs_status cli_detect_shader(cli_state *cli, bool *found);
 // Loads FILE as a shader and applies --time and --set. The caller destroys it, unless it is `cli->shader`.
 zs_status cli_compile_shader(cli_state *cli, zs_shader **shader);
 
-// Passes each --set to `apply`, whose `target` is what the uniforms belong to.
-typedef zs_status cli_setting_fn(void *target, const char *name, const double *values, size_t count,
-                                 zs_error *error);
-zs_status cli_apply_settings(cli_state *cli, cli_setting_fn *apply, void *target);
-
-// Plots `cli->field` into `cli->output`, as PNG. The options are valid, and `report` may be NULL.
-zs_status cli_write_plot(cli_state *cli, const zs_plot_options *options, zs_plot_report *report);
-
-// Into a zs_plane: "y", "y=0.5", or "1,1,0=0.5" for x + y = 0.5.
-cli_parse_fn cli_parse_plane;
-
-void cli_report_slice(cli_state *cli, const zs_plane *plane, const float window[4]);
-
 // A line for people on standard error. --json silences it.
 __attribute__((format(printf, 2, 3))) void cli_note(const cli_state *cli, const char *format, ...);
 
 // Adds to the --json object, and takes over `value`. A NULL value makes the command fail for lack of memory.
 void cli_report(cli_state *cli, const char *key, json_t *value);
+
+// Writes that object and a newline. False if the stream or memory fails.
+bool cli_print_report(const cli_state *cli, FILE *stream);
 
 // Reports "bounds", "bounds_kind" and "level", and notes them for people.
 void cli_report_extent(cli_state *cli, const zs_extent *extent);

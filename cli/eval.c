@@ -111,7 +111,7 @@ static zs_status run_with_list(cli_state *cli, cli_list *at)
     int chosen = FORMAT_REPORT;
     if (!cli->output_path && !cli->json)
         cli->output_path = "-";
-    CLI_TRY(cli_protect_input(cli, path));
+    cli_inputs_add(&cli->inputs, path);
     if (cli->output_path)
         CLI_TRY(cli_open_output(cli, "csv|txt|npy", &chosen));
     CLI_TRY(cli_load_field(cli));
@@ -139,5 +139,6 @@ const cli_command cli_eval_command = {
     .summary = "Values and gradients at points",
     .examples = "zeroset eval prism.glsl --at 0,2,0\n"
                 "zeroset eval prism.glsl --points points.csv --gradient -o values.npy\n",
+    .formats = "the values, as .csv, .txt or .npy (default: CSV on standard output)",
     .run = run,
 };

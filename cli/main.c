@@ -13,7 +13,8 @@ static const cli_command *const commands[] = {CLI_COMMANDS(COMMAND_ADDRESS) NULL
 static void print_usage(FILE *stream)
 {
     fputs("Usage: zeroset COMMAND [FILE] [options]\n\n"
-          "Write a distance function in GLSL; then see it, check it, print it and ship it.\n\nCommands:\n",
+          "Write a distance function in GLSL; then see it, check it, print it and ship it.\n" CLI_FILE_HELP
+          "\nCommands:\n",
           stream);
     for (const cli_command *const *command = commands; *command; command++)
         fprintf(stream, "  %-8s%s\n", (*command)->name, (*command)->summary);
@@ -55,7 +56,9 @@ static void print_error(const char *message)
     const char *colon = strchr(message, ':');
     const size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
     const bool placed = digits && colon[digits + 1] == ':';
-    fprintf(stderr, "%s%s\n", placed ? "" : "zeroset: ", message);
+    fputs(placed ? "" : "zeroset: ", stderr);
+    cli_print_inert(stderr, message, strlen(message));
+    fputc('\n', stderr);
 }
 
 static int conclude(cli_state *cli, zs_status status)
@@ -66,9 +69,7 @@ static int conclude(cli_state *cli, zs_status status)
         json_object_clear(cli->report);
         cli_report(cli, "error", cli_json_text(cli->error.message));
     }
-    bool printed =
-        !cli->json ||
-        (json_dumpf(cli->report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 && puts("") >= 0);
+    bool printed = !cli->json || cli_print_report(cli, stdout);
     if (fflush(stdout) != 0 || ferror(stdout) || !printed) {
         perror("zeroset: standard output");
         return EXIT_TROUBLE;
@@ -80,7 +81,9 @@ static void release(cli_state *cli)
 {
     zs_output_discard(cli->output);
     zs_field_destroy(cli->field);
+    zs_field_destroy(cli->against);
     zs_shader_destroy(cli->shader);
+    cli_inputs_free(&cli->inputs);
     free(cli->text);
     cli_watch_context(NULL);
     zs_context_destroy(cli->context);
@@ -106,11 +109,11 @@ int main(int argc, char **argv)
         .words = help ? (char *[]){argv[2], "--help", NULL} : argv + 1,
         .field_options = zs_field_defaults(),
         .context_options = zs_context_defaults(),
+        .inputs.lock = PTHREAD_MUTEX_INITIALIZER,
         .report = json_object(),
     };
-    cli.field_options.on_read = cli_notice_input;
-    cli.field_options.user = &cli;
     cli_catch_signals();
+    setvbuf(stderr, NULL, _IOLBF, 0); // so that the lines of parallel jobs stay whole
     zs_status status = run(&cli);
     int exit_status = cli_caught_signal() ? EXIT_TROUBLE : conclude(&cli, status);
     cli_clear_progress();

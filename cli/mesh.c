@@ -179,9 +179,10 @@ static zs_status run(cli_state *cli)
 
 const cli_command cli_mesh_command = {
     .name = "mesh",
-    .summary = "A solid that prints, or the outline of a 2D field",
+    .summary = "A solid that prints, or the outline of a flat field",
     .examples = "zeroset mesh prism.glsl -o prism.stl\n"
                 "zeroset mesh prism.glsl --fit 50mm --z-up --hollow 2mm -o prism.3mf\n"
                 "zeroset mesh -e 'sdHeart(p.xy)' --fit 80mm -o heart.svg\n",
+    .formats = "a solid as .stl, .3mf, .obj, .ply or .glb; an outline as .svg or .dxf",
     .run = run,
 };

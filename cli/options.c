@@ -35,8 +35,7 @@ const char *cli_parse_list(const cli_option *option, const char *text)
     return NULL;
 }
 
-// Returns where the number ends, or NULL if there is none.
-static const char *read_int(const char *text, int *value)
+const char *cli_read_int(const char *text, int *value)
 {
     char *end;
     errno = 0;
@@ -47,18 +46,29 @@ static const char *read_int(const char *text, int *value)
 
 const char *cli_parse_int(const cli_option *option, const char *text)
 {
-    const char *end = read_int(text, option->target);
+    const char *end = cli_read_int(text, option->target);
     return end && !*end ? NULL : "a whole number";
+}
+
+size_t cli_read_sides(const char *text, int *sides, size_t capacity)
+{
+    for (size_t count = 0; count < capacity; text++) {
+        text = cli_read_int(text, &sides[count]);
+        if (!text || sides[count++] < 1 || !strchr("xX,", *text))
+            return 0;
+        if (!*text)
+            return count;
+    }
+    return 0;
 }
 
 const char *cli_parse_size(const cli_option *option, const char *text)
 {
     int *size = option->target;
-    const char *end = read_int(text, &size[0]);
-    size[1] = size[0];
-    if (end && *end && strchr("xX,", *end))
-        end = read_int(end + 1, &size[1]);
-    return end && !*end && size[0] > 0 && size[1] > 0 ? NULL : "a width and a height, such as 1920x1080";
+    size_t count = cli_read_sides(text, size, 2);
+    if (count == 1)
+        size[1] = size[0];
+    return count ? NULL : "a width and a height, such as 1920x1080";
 }
 
 size_t cli_read_numbers(const char *text, double *numbers, size_t capacity)

@@ -62,8 +62,14 @@ cli_parse_fn cli_parse_flag, cli_parse_text, cli_parse_list, cli_parse_int, cli_
 // WxH, or one number for a square, into an int[2].
 #define CLI_SIZE(name, target, help) CLI_OPTION(name, "WxH", cli_parse_size, CLI_TYPED(int *, target), help)
 
+// Returns where a whole number ends, or NULL if the text starts with none that fits.
+const char *cli_read_int(const char *text, int *value);
+
 // Reads finite numbers between commas. Returns how many, or 0 if the text is anything else or has too many.
 size_t cli_read_numbers(const char *text, double *numbers, size_t capacity);
+
+// Reads whole numbers above zero, as in 640x360. Returns how many, or 0 likewise.
+size_t cli_read_sides(const char *text, int *sides, size_t capacity);
 
 // The index of `word` among "a|b|c", in any case, or -1.
 int cli_find_choice(const char *choices, const char *word);

@@ -52,10 +52,15 @@ static void print_option(const cli_option *option)
     printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
+static const char *operand_of(const cli_command *command)
+{
+    return command->needs_no_field ? "WORD" : "FILE";
+}
+
 static void print_help(const cli_command *command, const option_table *table)
 {
-    printf("Usage: zeroset %s [%s] [options]\n\n%s.\n\nExamples:\n", command->name,
-           command->needs_no_field ? "WORD" : "FILE", command->summary);
+    printf("Usage: zeroset %s [%s] [options]\n\n%s.\n%s\nExamples:\n", command->name, operand_of(command),
+           command->summary, command->needs_no_field ? "WORD is part of a name.\n" : CLI_FILE_HELP);
     for (const char *line = command->examples; *line;) {
         int length = (int)strcspn(line, "\n");
         printf("  %.*s\n", length, line);
@@ -63,7 +68,7 @@ static void print_help(const cli_command *command, const option_table *table)
     }
     for (int i = 0; i < table->count; i++) {
         if (i == 0 || i == table->own_count)
-            puts(i == table->own_count ? "\nOptions of every command:" : "\nOptions:");
+            puts(i == table->own_count ? "\nShared options:" : "\nOptions:");
         print_option(&table->rows[i]);
     }
 }
@@ -92,7 +97,8 @@ static const cli_option *find_option(const option_table *table, int code)
 static zs_status take_file(cli_state *cli, const char *word)
 {
     if (cli->file)
-        return cli_fail(cli, "%s takes one FILE, but got '%s' and '%s'", cli->command->name, cli->file, word);
+        return cli_fail(cli, "%s takes one %s, but got '%s' and '%s'", cli->command->name,
+                        operand_of(cli->command), cli->file, word);
     cli->file = word;
     return ZS_OK;
 }
@@ -112,6 +118,16 @@ static zs_status take_option(cli_state *cli, const option_table *table, int code
     return cli_parse_list(&(cli_option){.target = &cli->given}, option->name) ? cli_fail_memory(cli) : ZS_OK;
 }
 
+// As in -error, which getopt would take for -e rror.
+static bool lacks_a_dash(const option_table *table, const char *word)
+{
+    size_t length = word && *word == '-' ? strcspn(word + 1, "=") : 0;
+    for (int i = 0; i < table->count && length; i++)
+        if (strlen(table->rows[i].name) == length && strncmp(table->rows[i].name, word + 1, length) == 0)
+            return true;
+    return false;
+}
+
 static zs_status read_words(cli_state *cli, const option_table *table)
 {
     struct option long_forms[MAX_OPTIONS + 1] = {{0}};
@@ -124,6 +140,8 @@ static zs_status read_words(cli_state *cli, const option_table *table)
     }
     for (;;) {
         const char *word = cli->words[optind];
+        if (lacks_a_dash(table, word))
+            return fail_unknown(cli, table, word);
         int code = getopt_long(cli->word_count, cli->words, letters, long_forms, NULL);
         if (code == -1)
             break;
@@ -134,14 +152,32 @@ static zs_status read_words(cli_state *cli, const option_table *table)
     return ZS_OK;
 }
 
+static zs_status prepare_field_options(cli_state *cli)
+{
+    zs_field_options *options = &cli->field_options;
+    if (!cli->file && !options->expression)
+        return cli_fail(cli, "%s needs a FILE or -e EXPR; see zeroset %s --help", cli->command->name,
+                        cli->command->name);
+    options->include_paths = cli->include_paths.items;
+    options->include_path_count = cli->include_paths.count;
+    options->on_read = cli_inputs_add;
+    options->user = &cli->inputs;
+    cli_inputs_add(&cli->inputs, cli->file);
+    for (int i = 0; i < 4; i++)
+        cli_inputs_add(&cli->inputs, options->channels[i]);
+    return ZS_OK;
+}
+
 zs_status cli_parse(cli_state *cli, const cli_option *options)
 {
     bool help = false;
-    const cli_option shared[] = {
+    const cli_option output[] = {
+        {"output", "FILE", cli_parse_text, &cli->output_path, cli->command->formats, 1, 'o'},
+        {0},
+    };
+    const cli_option of_a_field[] = {
         {"expr", "EXPR", cli_parse_text, &cli->field_options.expression,
          "the field, as a GLSL float expression in vec3 p", 1, 'e'},
-        {"output", "FILE", cli_parse_text, &cli->output_path,
-         "its extension picks the format; - is standard output", 1, 'o'},
         {"include", "FOLDER", cli_parse_list, &cli->include_paths,
          "where #include also looks; may be repeated", 1, 'I'},
         CLI_TEXT("channel0", "FILE", &cli->field_options.channels[0], "a PNG or JPEG picture for iChannel0"),
@@ -156,27 +192,33 @@ zs_status cli_parse(cli_state *cli, const cli_option *options)
         CLI_OPTION("bounds", "X0,Y0,Z0,X1,Y1,Z1", parse_bounds, &cli->bounds,
                    "cut the solid to this box (default: found)"),
         CLI_CHOICE("device", "auto|cpu|gpu", &cli->context_options.device,
-                   "auto takes whichever should finish first"),
-        CLI_INT("threads", "N", &cli->context_options.threads, "default: one for each processor"),
+                   "auto, the default, takes whichever should finish first"),
+        CLI_INT("threads", "N", &cli->context_options.threads,
+                "how many to use (default: one for each processor)"),
+        {0},
+    };
+    const cli_option of_all[] = {
         CLI_FLAG("json", &cli->json, "print the report as one JSON object"),
         {"help", NULL, cli_parse_flag, &help, "print this", 1, 'h'},
         {0},
     };
     option_table table = {0};
+    add_options(&table, output);
     add_options(&table, options);
     table.own_count = table.count;
-    add_options(&table, shared);
+    add_options(&table, cli->command->needs_no_field ? NULL : of_a_field);
+    add_options(&table, of_all);
     zs_status status = read_words(cli, &table);
     if (help) {
         print_help(cli->command, &table);
         exit(EXIT_SUCCESS);
     }
-    cli->field_options.include_paths = cli->include_paths.items;
-    cli->field_options.include_path_count = cli->include_paths.count;
-    if (status == ZS_OK && !cli->file && !cli->field_options.expression && !cli->command->needs_no_field)
-        return cli_fail(cli, "%s needs a FILE or -e EXPR; see zeroset %s --help", cli->command->name,
-                        cli->command->name);
-    return status;
+    if (status != ZS_OK) { // a refusal is JSON too, wherever --json stands
+        for (int i = optind; i < cli->word_count; i++)
+            cli->json |= strcmp(cli->words[i], "--json") == 0;
+        return status;
+    }
+    return cli->command->needs_no_field ? ZS_OK : prepare_field_options(cli);
 }
 
 bool cli_given(const cli_state *cli, const char *name)

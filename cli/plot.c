@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "plot.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -83,6 +83,7 @@ static void report_plot(cli_state *cli, const zs_plot_options *options, const zs
 {
     const int *frame = report->frame;
     cli_report_slice(cli, &report->plane, report->window);
+    cli_report(cli, "size", json_pack("[ii]", options->width, options->height));
     cli_report(cli, "frame", json_pack("[iiii]", frame[0], frame[1], frame[2], frame[3]));
     cli_report(cli, "spacing", cli_json_float(report->spacing));
     cli_report(cli, "range", cli_json_floats((float[]){report->low, report->high}, 2));
@@ -113,16 +114,16 @@ static zs_status run(cli_state *cli)
     bool regions = false, errors = false;
     const cli_option table[] = {
         CLI_OPTION("slice", "PLANE", cli_parse_plane, &options.plane,
-                   "such as y, y=0.5, or 1,1,0=0.5 for x + y = 0.5 (default: z)"),
+                   "the plane, such as y, y=0.5, or 1,1,0=0.5 for x + y = 0.5 (default: z)"),
         CLI_FLAG("regions", &regions, "colour by the branches that decide the value"),
         CLI_FLAG("error", &errors, "colour by the difference from the true distance"),
         CLI_TEXT("against", "EXPR", &expression, "colour by the difference from another field"),
         CLI_OPTION("probe", "X,Y", parse_probe, &options,
-                   "a point's circle and nearest surface point; may be repeated"),
+                   "show a point's value and its nearest surface point; may be repeated"),
         CLI_FLOATS("window", "X0,Y0,X1,Y1", options.window, 4, "the part of the plane to show"),
-        CLI_FLOAT("spacing", "D", &options.spacing, "between contours"),
-        CLI_SIZE("size", size, "in pixels"),
-        CLI_TEXT("title", "TEXT", &options.title, "default: the field's name"),
+        CLI_FLOAT("spacing", "D", &options.spacing, "the difference in value between contours"),
+        CLI_SIZE("size", size, "in pixels (default: 1120x880)"),
+        CLI_TEXT("title", "TEXT", &options.title, "above the plot (default: the field's name)"),
         CLI_FLAG("bare", &options.bare, "no axes, title or legend"),
         {0},
     };
@@ -134,21 +135,14 @@ static zs_status run(cli_state *cli)
     options.mode = regions ? ZS_PLOT_REGIONS : errors || expression ? ZS_PLOT_ERROR : ZS_PLOT_VALUE;
     CLI_TRY(zs_plot_validate(&options, &cli->error));
     CLI_TRY(cli_open_output(cli, "png", NULL));
-    CLI_TRY(cli_read_source(cli));
     CLI_TRY(cli_load_field(cli));
-
-    zs_field *against = NULL;
-    zs_field_options other = cli->field_options;
-    other.expression = expression;
     if (expression)
-        CLI_TRY(cli_compile_field(cli, &other, &against));
-    options.against = against;
+        CLI_TRY(cli_compile_field(cli, expression, &cli->against));
+    options.against = cli->against;
     zs_plot_report report;
-    zs_status status = cli_write_plot(cli, &options, &report);
-    if (status == ZS_OK)
-        report_plot(cli, &options, &report);
-    zs_field_destroy(against);
-    return status;
+    CLI_TRY(cli_write_plot(cli, &options, &report));
+    report_plot(cli, &options, &report);
+    return ZS_OK;
 }
 
 const cli_command cli_plot_command = {
@@ -157,5 +151,6 @@ const cli_command cli_plot_command = {
     .examples = "zeroset plot prism.glsl --regions -o regions.png\n"
                 "zeroset plot prism.glsl --slice y=0.2 --probe 1,0.8\n"
                 "zeroset plot -e 'max(abs(p.x), abs(p.y)) - 1.' --error\n",
+    .formats = "the picture, as .png",
     .run = run,
 };

@@ -104,27 +104,28 @@ static zs_status run(cli_state *cli)
     int size[2] = {options.width, options.height}, view = 0, mode = ZS_RENDER_LIT;
     cli_animation animation = {.fps = 30};
     const cli_option table[] = {
-        CLI_SIZE("size", size, "in pixels"),
+        CLI_SIZE("size", size, "in pixels (default: 1280x720)"),
         CLI_CHOICE("mode", "lit|depth|normals|mask|shader", &mode,
-                   "default: shader for a file with a mainImage and no -e, else lit"),
+                   "what to draw (default: shader for a file with a mainImage and no -e, else lit)"),
         CLI_CHOICE("view", "orbit|front|top|side|iso", &view,
-                   "orbit is in perspective, and the others are orthographic"),
+                   "orbit, the default, is in perspective, and the others are orthographic"),
         CLI_FLOAT("yaw", "DEGREES", &camera->yaw, "the orbit's angle about +y, from +z"),
         CLI_FLOAT("pitch", "DEGREES", &camera->pitch, "the orbit's angle above the horizon"),
-        CLI_FLOAT("zoom", "FACTOR", &camera->zoom, "1 frames the solid"),
+        CLI_FLOAT("zoom", "FACTOR", &camera->zoom, "a magnification; 1 frames the solid"),
         CLI_FLOATS("eye", "X,Y,Z", camera->eye, 3, "a free camera, at this point"),
-        CLI_FLOATS("target", "X,Y,Z", camera->target, 3, "what the free camera looks at"),
-        CLI_FLOATS("up", "X,Y,Z", camera->up, 3, "the free camera's upward direction"),
+        CLI_FLOATS("target", "X,Y,Z", camera->target, 3, "what the free camera looks at (default: 0,0,0)"),
+        CLI_FLOATS("up", "X,Y,Z", camera->up, 3, "the free camera's upward direction (default: 0,1,0)"),
         CLI_FLOAT("fov", "DEGREES", &camera->fov, "the vertical field of view"),
         CLI_TEXT("color", "EXPR", &cli->field_options.color,
                  "the solid's sRGB colour, as a GLSL vec3 expression in p"),
         CLI_FLAG("transparent", &options.transparent, "keep the solid and its shadow, with no backdrop"),
-        CLI_INT("samples", "N", &options.samples, "rays for a pixel on an edge, from 1 to 16"),
+        CLI_INT("samples", "N", &options.samples, "rays for a pixel on an edge, from 1 to 16 (default: 8)"),
         CLI_OPTION("frames", "A:B", cli_parse_frames, &animation,
-                   "animate frames A to B, or N of them, to .mp4, .webm, .gif or NAME-%04d.png"),
+                   "animate frames A to B, or with one number N, the first N"),
         CLI_DOUBLE("fps", "F", &animation.fps, "frames a second (default: 30)"),
         CLI_FLAG("turntable", &animation.turntable, "animate the camera around the solid"),
-        CLI_INT("turn", "N", &animation.turn, "frames in one turn"),
+        CLI_INT("turn", "N", &animation.turn,
+                "frames in one turn (default: N for --frames N, else 4 seconds' worth)"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
@@ -148,5 +149,6 @@ const cli_command cli_render_command = {
                 "zeroset render -e 'length(p) - 1.' --color 'vec3(.9, .3, .2)' --transparent\n"
                 "zeroset render prism.glsl --mode depth --view front --size 512x512 -o depth.npy\n"
                 "zeroset render prism.glsl --turntable -o prism.mp4\n",
+    .formats = ".png or .npy; an animation as .mp4, .webm, .gif or NAME-%04d.png",
     .run = run,
 };

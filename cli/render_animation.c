@@ -33,18 +33,21 @@ typedef struct film {
 const char *cli_parse_frames(const cli_option *option, const char *text)
 {
     cli_animation *animation = option->target;
-    char *end;
-    long first = 0, last = strtol(text, &end, 10) - 1;
-    animation->from_count = *end != ':';
-    if (*end == ':' && end > text) {
-        first = last + 1;
-        text = end + 1;
-        last = strtol(text, &end, 10);
+    int first = 0, last;
+    const char *end = cli_read_int(text, &last);
+    animation->from_count = !end || *end != ':';
+    if (!animation->from_count) {
+        first = last;
+        end = cli_read_int(end + 1, &last);
+    } else if (last > 0) {
+        last--;
+    } else {
+        end = NULL;
     }
-    if (end == text || *end || first < 0 || last < first || last > MAX_FRAME)
+    if (!end || *end || first < 0 || last < first || last > MAX_FRAME)
         return "a number of frames, or a first and a last one such as 0:119, up to 10000000";
-    animation->first = (int)first;
-    animation->last = (int)last;
+    animation->first = first;
+    animation->last = last;
     return NULL;
 }
 
@@ -108,15 +111,11 @@ static zs_status write_numbered(film *job, int frame)
         return ZS_OK;
     }
     zs_output *output;
-    CLI_TRY(cli_protect_sources(cli, path));
-    CLI_TRY(zs_output_open(path, &output, &cli->error));
+    CLI_TRY(cli_begin_file(cli, path, &output, &cli->error));
     zs_status status = draw_frame(job, frame);
     if (status == ZS_OK)
         status = cli_picture_write(cli, job->picture, comment, output);
-    if (status == ZS_OK)
-        return zs_output_commit(output, &cli->error);
-    zs_output_discard(output);
-    return status;
+    return cli_end_file(cli, path, output, status, &cli->error);
 }
 
 static void write_recipe(film *job)
@@ -191,8 +190,7 @@ zs_status cli_animate(cli_state *cli, cli_animation animation, cli_picture *pict
     CLI_TRY(settle(cli, &animation, options->camera.view));
     int format;
     CLI_TRY(cli_choose_format(cli, CLI_VIDEO_EXTENSIONS "|png|npy", &format));
-    const char *dot = strrchr(cli->output_path, '.');
-    if (!dot || strchr(dot, '/'))
+    if (!cli_extension(cli->output_path))
         return cli_fail(cli, "%s: an animation needs an extension, such as .mp4 or .png", cli->output_path);
     film job = {.cli = cli, .animation = animation, .picture = picture};
     picture->floats = format == FORMAT_NPY;
@@ -206,7 +204,7 @@ zs_status cli_animate(cli_state *cli, cli_animation animation, cli_picture *pict
                             .height = options->height,
                             .fps = animation.fps,
                             .transparent = options->transparent};
-    CLI_TRY(zs_output_open(cli->output_path, &cli->output, &cli->error));
+    CLI_TRY(cli_begin_file(cli, cli->output_path, &cli->output, &cli->error));
     CLI_TRY(cli_video_start(cli, &job.video));
     return cli_video_finish(cli, &job.video, shoot(&job));
 }

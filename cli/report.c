@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "terminal.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -12,10 +13,12 @@ void cli_note(const cli_state *cli, const char *format, ...)
     cli_clear_progress();
     if (cli->json)
         return;
+    char line[PATH_MAX + 256];
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    cli_print_inert(stderr, line, strlen(line));
     fputc('\n', stderr);
 }
 
@@ -23,6 +26,12 @@ void cli_report(cli_state *cli, const char *key, json_t *value)
 {
     if (json_object_set_new(cli->report, key, value) != 0)
         cli->report_incomplete = true;
+}
+
+bool cli_print_report(const cli_state *cli, FILE *stream)
+{
+    return json_dumpf(cli->report, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(15)) == 0 &&
+           fputc('\n', stream) != EOF;
 }
 
 void cli_report_extent(cli_state *cli, const zs_extent *extent)

@@ -10,12 +10,9 @@ static json_t *describe(const zs_shape *shape)
         float values[4];
         for (size_t j = 0; j < parameter->count; j++)
             values[j] = (float)parameter->values[j];
-        if (json_array_append_new(parameters, json_pack("{sssosfsf}", "name", parameter->name, "values",
-                                                        cli_json_floats(values, parameter->count), "min",
-                                                        parameter->min, "max", parameter->max)) != 0) {
-            json_decref(parameters);
-            return NULL;
-        }
+        parameters = cli_json_append(parameters, json_pack("{sssosfsf}", "name", parameter->name, "values",
+                                                           cli_json_floats(values, parameter->count), "min",
+                                                           parameter->min, "max", parameter->max));
     }
     return json_pack("{ss ss ss ss ss ss ss* ss ss so}", "name", shape->name, "unique_name",
                      shape->unique_name, "signature", shape->signature, "topic", shape->topic, "description",
@@ -95,6 +92,7 @@ const cli_command cli_shapes_command = {
     .examples = "zeroset shapes\n"
                 "zeroset shapes prism\n"
                 "zeroset shapes -o shapes.h\n",
+    .formats = "write the whole library, as .h or .glsl",
     .run = run,
     .needs_no_field = true,
 };

@@ -2,6 +2,7 @@
 
 #include "cli.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
@@ -52,11 +53,16 @@ int cli_caught_signal(void)
     return caught;
 }
 
-static void show_progress(const char *stage, double fraction)
+double cli_seconds(void)
 {
     struct timespec clock;
     clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+    return (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
+}
+
+static void show_progress(const char *stage, double fraction)
+{
+    double now = cli_seconds();
     if (progress.due == 0)
         progress.due = now + first_delay;
     if (now < progress.due)
@@ -68,6 +74,7 @@ static void show_progress(const char *stage, double fraction)
     for (int i = 0; i < BAR_WIDTH; i++)
         bar[i] = i < fraction * BAR_WIDTH ? '#' : '-';
     fprintf(stderr, "\r[%s] %3.0f%% %s\033[K", bar, 100 * fraction, stage);
+    fflush(stderr);
     progress.shown = true;
 }
 
@@ -89,7 +96,19 @@ zs_status cli_progress(cli_state *cli, const char *stage, double fraction)
 
 void cli_clear_progress(void)
 {
-    if (progress.shown)
-        fputs("\r\033[K", stderr);
+    if (!progress.shown)
+        return;
+    fputs("\r\033[K", stderr);
+    fflush(stderr);
     progress.shown = false;
+}
+
+void cli_print_inert(FILE *stream, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        bool wide_control = byte == 0xc2 && i + 1 < size && (text[i + 1] & 0xe0) == 0x80; // U+0080 to U+009F
+        i += wide_control;
+        fputc(wide_control || (iscntrl(byte) && byte != '\n') ? ' ' : byte, stream);
+    }
 }

@@ -1,4 +1,5 @@
 #include "view/view.h"
+#include "plot.h"
 
 #ifdef ZS_NO_WINDOW
 zs_status view_run(cli_state *cli, const view_request *request, bool playing)
@@ -15,10 +16,12 @@ static zs_status run(cli_state *cli)
     bool paused = false;
     const cli_option table[] = {
         CLI_CHOICE("mode", VIEW_MODES, &mode,
-                   "to start in; the keys 1 to 5 switch, and H lists the other keys"),
-        CLI_SIZE("size", size, "of the window"),
-        CLI_OPTION("slice", "PLANE", cli_parse_plane, &request.plane, "as for plot (default: z)"),
-        CLI_TEXT("color", "EXPR", &cli->field_options.color, "as for render"),
+                   "the one to start in; the keys 1 to 5 switch, and H lists the other keys"),
+        CLI_SIZE("size", size, "in pixels (default: 1280x720)"),
+        CLI_OPTION("slice", "PLANE", cli_parse_plane, &request.plane,
+                   "the plane, such as y, y=0.5, or 1,1,0=0.5 for x + y = 0.5 (default: z)"),
+        CLI_TEXT("color", "EXPR", &cli->field_options.color,
+                 "the solid's sRGB colour, as a GLSL vec3 expression in p"),
         CLI_FLAG("paused", &paused, "start with the time stopped"),
         {0},
     };
@@ -43,5 +46,6 @@ const cli_command cli_view_command = {
     .summary = "A live window, which reloads the file when it is saved",
     .examples = "zeroset view prism.glsl\n"
                 "zeroset view prism.glsl --mode regions --slice y=0.2\n",
+    .formats = "the .png that takes the picture, at the key S and on closing",
     .run = run,
 };

@@ -2,7 +2,7 @@
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(zeroset ${command_sources})
 target_include_directories(zeroset PRIVATE cli)
-target_link_libraries(zeroset PRIVATE zeroset_static PkgConfig::JANSSON m)
+target_link_libraries(zeroset PRIVATE zeroset_static PkgConfig::JANSSON Threads::Threads m)
 
 # The window needs SDL2's headers now, and its library only when it opens.
 pkg_check_modules(SDL2 sdl2)

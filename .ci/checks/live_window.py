@@ -247,6 +247,16 @@ def buffers_last_and_read_the_keyboard() -> None:
         assert window.quit()["mode"] == "shader"
 
 
+def no_picture_replaces_an_input() -> None:
+    scenes = ROOT / "tests/passes/scenes"
+    shutil.copy(scenes / "media/tiles.png", ".")
+    with view(f"{scenes}/mipmaps.json --media . -o tiles.png") as window:
+        await_screen("textured", lambda _: "mainImage" in window.title())
+        xdotool("key s key q")
+        assert "would replace the input" in window.process.communicate(timeout=PATIENCE)[0]
+    assert Path("tiles.png").read_bytes() == (scenes / "media/tiles.png").read_bytes()
+
+
 def the_manual_is_right() -> None:
     shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
     Path("examples").symlink_to(".")
@@ -281,6 +291,7 @@ def main() -> None:
     a_shader_gets_the_mouse_and_the_time()
     a_picture_that_plays_is_saved_at_its_best()
     buffers_last_and_read_the_keyboard()
+    no_picture_replaces_an_input()
     the_manual_is_right()
     del os.environ["SDL_VIDEODRIVER"]
     refusals_are_clear()

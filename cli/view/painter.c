@@ -1,11 +1,13 @@
 #include "painter.h"
 
 #include "scene.h"
+#include "terminal.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { FIRST_ROUGHNESS = 7, REFINING_STEP = 7, MAX_ROUGHENING = 4, STILL_NANOSECONDS = 70000000 };
 
@@ -60,9 +62,9 @@ static int draft(view_painter *painter, const view_request *request)
         return 0;
     }
     int *roughness = &painter->roughness[painter->scene.status.mode];
-    double start = view_seconds();
+    double start = cli_seconds();
     int made = refine(painter, *roughness);
-    double steps_over = 2 * log2((view_seconds() - start) / draft_seconds);
+    double steps_over = 2 * log2((cli_seconds() - start) / draft_seconds);
     // The best picture costs about three steps more than the next.
     int change = steps_over > 0 ? (int)fmin(ceil(steps_over), MAX_ROUGHENING)
                                 : -(steps_over < (*roughness == 1 ? -3 : -1));

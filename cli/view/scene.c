@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 // A pipe can be read only once, so its text stays.
 static void forget_source(view_scene *scene)
@@ -50,7 +51,7 @@ static void load_field(view_scene *scene)
     cli->resolution[0] = scene->request.width;
     cli->resolution[1] = scene->request.height;
     if (scene->field.current ||
-        !settle(scene, &scene->field, cli_compile_field(cli, &cli->field_options, &field)))
+        !settle(scene, &scene->field, cli_compile_field(cli, cli->field_options.expression, &field)))
         return;
     zs_field_destroy(cli->field);
     cli->field = field;

@@ -2,13 +2,14 @@
 #include "camera.h"
 #include "controls.h"
 #include "painter.h"
+#include "plot.h"
 #include "screen.h"
 #include "terminal.h"
-#include "watch.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const double poll_seconds = 0.1, busy_glance_seconds = 0.003, idle_glance_seconds = 0.015,
                     title_seconds = 0.25;
@@ -24,7 +25,6 @@ typedef struct session {
     cli_state *cli;
     view_screen screen;
     view_controls controls;
-    view_watch watch;
     view_painter *painter;
     view_picture shown;
     view_status status;
@@ -98,14 +98,11 @@ static void write_title(session *s)
 static void save_picture(const session *s)
 {
     zs_error error;
-    zs_output *output = NULL;
-    zs_status status = zs_output_open(s->cli->output_path, &output, &error);
+    zs_output *output;
+    zs_status status = cli_begin_file(s->cli, s->cli->output_path, &output, &error);
     if (status == ZS_OK)
         status = zs_png_write(output, s->shown.rgba, s->shown.width, s->shown.height, &error);
-    if (status == ZS_OK)
-        status = zs_output_commit(output, &error);
-    else
-        zs_output_discard(output);
+    status = cli_end_file(s->cli, s->cli->output_path, output, status, &error);
     cli_note(s->cli, status == ZS_OK ? "Wrote %s" : "%s",
              status == ZS_OK ? s->cli->output_path : error.message);
 }
@@ -117,7 +114,7 @@ static void rest(const session *s)
     double due = s->clock + (s->status.busy ? busy_glance_seconds : idle_glance_seconds);
     if (s->controls.changed || is_running(s))
         due = fmin(due, s->meter.last_ask + 1. / VIEW_FRAME_RATE);
-    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmax(due - view_seconds(), 0))}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmax(due - cli_seconds(), 0))}, NULL);
 }
 
 static void handle_events(session *s)
@@ -138,7 +135,7 @@ static void step(session *s)
     bool was_running = is_running(s);
     rest(s);
     handle_events(s);
-    double now = view_seconds();
+    double now = cli_seconds();
     if (was_running && is_running(s)) {
         controls->request.time += now - s->clock;
         controls->changed = true;
@@ -146,7 +143,7 @@ static void step(session *s)
     s->clock = now;
     if (now >= s->next_poll) {
         s->next_poll = now + poll_seconds;
-        bool saved = view_watch_poll(&s->watch);
+        bool saved = cli_inputs_changed(&s->cli->inputs);
         controls->request.reloads += saved;
         controls->changed |= saved;
     }
@@ -176,7 +173,6 @@ static void report(const session *s)
     cli_report(cli, "entry", cli_json_text(s->status.entry));
     cli_report(cli, "mode", json_string(mode_name(shown->mode)));
     cli_report(cli, "time", cli_json_double(shown->time));
-    cli_report(cli, "frames", json_integer(s->meter.frames));
     cli_report(cli, "frames_per_second", cli_json_double((double)s->meter.frames / s->meter.seconds));
     if (shown->mode == VIEW_LIT) {
         cli_report_camera(cli, &shown->camera);
@@ -207,26 +203,17 @@ zs_status view_run(cli_state *cli, const view_request *request, bool playing)
     session s = {
         .cli = cli,
         .controls = {.request = *request, .changed = true, .playing = playing, .start_time = request->time},
-        .watch.lock = PTHREAD_MUTEX_INITIALIZER};
-    cli->field_options.on_read = view_watch_add;
-    cli->field_options.user = &s.watch;
-    view_watch_add(&s.watch, cli->file);
-    for (int i = 0; i < 4; i++)
-        view_watch_add(&s.watch, cli->field_options.channels[i]);
-    zs_status status = cli_read_source(cli);
-    if (status == ZS_OK)
-        status = view_screen_open(cli, &s.screen, request->width, request->height);
+    };
+    CLI_TRY(cli_read_source(cli));
+    CLI_TRY(view_screen_open(cli, &s.screen, request->width, request->height));
+    zs_status status = view_painter_start(cli, &s.painter);
     if (status == ZS_OK) {
-        status = view_painter_start(cli, &s.painter);
-        while (status == ZS_OK && !is_over(&s))
+        while (!is_over(&s))
             step(&s);
-        if (status == ZS_OK) {
-            view_painter_stop(s.painter);
-            status = conclude(&s);
-        }
-        view_screen_close(&s.screen);
+        view_painter_stop(s.painter);
+        status = conclude(&s);
     }
-    view_watch_free(&s.watch);
+    view_screen_close(&s.screen);
     free(s.shown.rgba);
     return status;
 }

@@ -5,8 +5,6 @@
 
 #include "cli.h"
 
-#include <time.h>
-
 typedef enum view_mode {
     VIEW_SHADER,
     VIEW_LIT,
@@ -63,13 +61,6 @@ typedef struct view_status {
 static inline bool view_is_plot(view_mode mode)
 {
     return mode == VIEW_SLICE || mode == VIEW_REGIONS || mode == VIEW_ERROR;
-}
-
-static inline double view_seconds(void)
-{
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    return (double)clock.tv_sec + (double)clock.tv_nsec * 1e-9;
 }
 
 // Shows the window until the user closes it, and reports what was seen last.

@@ -47,7 +47,10 @@ static void suggests_what_was_meant(void **state)
     expect_refusal("no option --colour; did you mean --color?", "render", "ball.glsl", "--colour=red");
     expect_refusal("did you mean --size?", "render", "--szie", "8x8");
     expect_refusal("no option -size; did you mean --size?", "render", "-size", "8x8");
+    expect_refusal("no option -error; did you mean --error?", "plot", "ball.glsl", "-error");
+    expect_refusal("no option -hollow; did you mean --hollow?", "mesh", "ball.glsl", "-hollow", "2mm");
     expect_refusal("see zeroset render --help", "render", "--frobnicate");
+    expect_refusal("shapes has no option --level", "shapes", "--level", "1");
 }
 
 static void refuses_bad_options(void **state)
@@ -57,6 +60,8 @@ static void refuses_bad_options(void **state)
         {"--size", "10x", "--size takes a width and a height"},
         {"--size", "99999999999x1", "--size takes"},
         {"--size", "30000x30000", "30000x30000"},
+        {"--size", "1x2x3", "--size takes"},
+        {"--frames", "-9223372036854775808", "--frames takes"},
         {"--size", NULL, "--size takes WxH"},
         {"--json=yes", NULL, "--json takes no value"},
         {"--mode", "fancy", "lit|depth"},
@@ -77,6 +82,8 @@ static void refuses_bad_options(void **state)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_refusal(cases[i][2], "render", "ball.glsl", "-o", "kept.png", cases[i][0], cases[i][1]);
     expect_refusal("needs a FILE or -e", "render");
+    const json_t *report = expect_zeroset(2, "render", "--frobnicate", "--json")->json;
+    assert_contains(json_string_value(json_object_get(report, "error")), "--frobnicate");
     expect_refusal("zeroset: --frames takes", "render", "ball.glsl", "--frames", "5:2");
     expect_refusal("would replace the input", "render", "kept.png", "-o", "./kept.png");
     expect_kept(2);
@@ -95,10 +102,26 @@ static void replaces_no_input(void **state)
     expect_zeroset(0, "render", "ball.glsl", "--size", "8", "-o", "tiles.png");
     expect_refusal(refusal, "render", TEST_SOURCE_DIR "/tests/passes/scenes/mipmaps.json", "--media", ".",
                    "--size", "8", "-o", "tiles.png");
+    assert_int_equal(link("tiles.png", "tiles0.png"), 0);
+    expect_refusal(refusal, "render", TEST_SOURCE_DIR "/tests/passes/scenes/mipmaps.json", "--media", ".",
+                   "--size", "8", "--frames", "1", "-o", "tiles%d.png");
+    assert_int_equal(symlink("ball.glsl", "grid.npy.json"), 0);
+    expect_refusal(refusal, "bake", "scene.glsl", "--size", "2", "-o", "grid.npy");
     char *kept = read_bytes("ball.glsl", NULL);
     assert_string_equal(kept, ball);
     free(kept);
-    expect_kept(5);
+    expect_kept(7);
+}
+
+static void a_strangers_text_cannot_drive_the_terminal(void **state)
+{
+    (void)state;
+    write_text("scene.glsl", "#error a\033[2Jb\n");
+    expect_refusal("scene.glsl:1: #error a [2Jb", "eval", "scene.glsl", "--at", "0,0,0");
+    write_text("points.csv", "1,2,3\n4,\xc2\x9b"
+                             "2J\u00b0,6\n");
+    expect_refusal("' 2J\u00b0' is not a number", "eval", "ball.glsl", "--points", "points.csv");
+    assert_contains(expect_zeroset(0, "export", "ball.glsl", "-o", "a\033.hpp")->err, "Wrote a .hpp");
 }
 
 static void tells_far_bounds_apart(void **state)
@@ -177,6 +200,7 @@ int main(void)
         test(suggests_what_was_meant),
         test(refuses_bad_options),
         test(replaces_no_input),
+        test(a_strangers_text_cannot_drive_the_terminal),
         test(tells_far_bounds_apart),
         test(refuses_bad_sources),
         test(refuses_a_gpu_that_is_not_there),
