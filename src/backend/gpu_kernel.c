@@ -74,7 +74,8 @@ static uint32_t instruction(writer *w, SpvOp op, uint32_t type, uint32_t a, uint
 {
     uint32_t id = w->bound++;
     zs_words_instruction(&w->code, (uint32_t[]){op, type, id, a, b, c}, c ? 6 : b ? 5 : 4);
-    if (op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv)
+    // Mesa 25 would drop a rounding to float that is widened again.
+    if (op == SpvOpFAdd || op == SpvOpFSub || op == SpvOpFMul || op == SpvOpFDiv || op == SpvOpFConvert)
         ZS_EMIT(&w->notes, SpvOpDecorate, id, SpvDecorationNoContraction);
     return id;
 }

@@ -131,11 +131,14 @@ static zs_status write_shader(writer *w, const zs_vulkan *vk, uint32_t slots, zs
             : mode == ZS_RENDER_MASK ? "#define ZS_MASK\n"
                                      : "",
             scene->clearance.words ? "#define ZS_GRID\n" : "", zs_embedded_gpu_bindings);
-    // Software devices round a fused product.
-    fputs(vk->software && vk->has_doubles ? "float zsFma(float a, float b, float c) { precise double sum = "
-                                            "double(a) * double(b) + double(c); return float(sum); }\n"
-                                          : "#define zsFma fma\n",
-          w->stream);
+    // Software devices round a fused product. Mesa 25 drops a rounding to float that is widened again, and
+    // `precise` does not reach a conversion, so a zero that it cannot see stands between the two.
+    static const char in_doubles[] =
+        "float zsFma(float a, float b, float c) {\n"
+        "    precise double sum = double(a) * double(b) + double(c);\n"
+        "    return uintBitsToFloat(floatBitsToUint(float(sum)) + gl_WorkGroupID.z);\n"
+        "}\n";
+    fputs(vk->software && vk->has_doubles ? in_doubles : "#define zsFma fma\n", w->stream);
     zs_ref inputs[6], paint[3];
     for (uint32_t i = 0; i < ZS_COUNT(inputs); i++)
         inputs[i] = zs_graph_input(w->graph, i);
