@@ -34,18 +34,38 @@ static zs_ref unsigned_max(zs_graph *graph, zs_ref a, zs_ref b)
     return SELECT(zs_unsigned_less(graph, a, b), b, a);
 }
 
+// Halving first keeps these two from overflowing before the function that they serve does.
+static zs_ref half_exp(zs_graph *graph, zs_ref x)
+{
+    return EXP2(FMA(x, NUMBER((float)M_LOG2E), NUMBER(-1)));
+}
+
+static zs_ref log_of_sum(zs_graph *graph, zs_ref a, zs_ref b)
+{
+    return ADD(zs_log(graph, FMA(a, NUMBER(0.5f), MUL(b, NUMBER(0.5f)))), NUMBER((float)M_LN2));
+}
+
+// In two steps, since 2^128 is no float.
+static zs_ref scale_by_power(zs_graph *graph, zs_ref x, zs_ref exponent)
+{
+    zs_ref half = SAR(exponent, INTEGER(1)), scaled = MUL(x, EXP2(TO_FLOAT(half)));
+    return MUL(scaled, EXP2(TO_FLOAT(ISUB(exponent, half))));
+}
+
 static zs_ref hyperbolic(zs_graph *graph, uint32_t function, zs_ref x)
 {
     zs_ref one = NUMBER(1), two = NUMBER(2), half = NUMBER(0.5f);
     switch (function) {
-    case GLSLstd450Sinh: return MUL(SUB(zs_exp(graph, x), zs_exp(graph, NEG(x))), half);
-    case GLSLstd450Cosh: return MUL(ADD(zs_exp(graph, x), zs_exp(graph, NEG(x))), half);
+    case GLSLstd450Sinh: return SUB(half_exp(graph, x), half_exp(graph, NEG(x)));
+    case GLSLstd450Cosh: return ADD(half_exp(graph, x), half_exp(graph, NEG(x)));
     case GLSLstd450Tanh: return SUB(one, DIV(two, ADD(EXP2(MUL(x, NUMBER(2 * (float)M_LOG2E))), one)));
     case GLSLstd450Asinh: {
-        zs_ref size = zs_log(graph, ADD(ABS(x), SQRT(ADD(SQUARE(x), one))));
+        // The second operand takes over where the square overflows.
+        zs_ref root = MINIMUM(SQRT(ADD(SQUARE(x), one)), ADD(ABS(x), two)),
+               size = log_of_sum(graph, ABS(x), root);
         return SELECT(LT(x, NUMBER(0)), NEG(size), size);
     }
-    case GLSLstd450Acosh: return zs_log(graph, ADD(x, SQRT(SUB(SQUARE(x), one))));
+    case GLSLstd450Acosh: return log_of_sum(graph, x, MUL(SQRT(SUB(x, one)), SQRT(ADD(x, one))));
     case GLSLstd450Atanh: return MUL(zs_log(graph, DIV(ADD(one, x), SUB(one, x))), half);
     default: return UNKNOWN;
     }
@@ -93,7 +113,7 @@ static zs_ref scalar_function(zs_graph *graph, uint32_t function, zs_ref a, zs_r
     case GLSLstd450Step: return SELECT(LT(b, a), NUMBER(0), NUMBER(1));
     case GLSLstd450SmoothStep: return smooth_step(graph, a, b, c);
     case GLSLstd450Fma: return FMA(a, b, c);
-    case GLSLstd450Ldexp: return MUL(a, EXP2(TO_FLOAT(b)));
+    case GLSLstd450Ldexp: return scale_by_power(graph, a, b);
     default: return hyperbolic(graph, function, a);
     }
 }

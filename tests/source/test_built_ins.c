@@ -34,6 +34,11 @@ static void functions_of_floats(void **state)
           {"clamp(p.z, 0., p.y)", 2}, {"mix(p.y, p.z, p.x / 4.)", 2.25}, {"mix(2., 5., p.y)", 8},
           {"smoothstep(0., 4., p.x)", 5. / 32},
           {"float(isnan(sqrt(-p.x))) + 2. * float(isinf(p.x / (p.y - 2.)))", 3});
+    // Where a step on the way could overflow.
+    CHECK("", {"asinh(-2e20 * p.x)", asinh(-2e20)}, {"asinh(3e38 * p.x)", asinh(3e38)},
+          {"asinh(p.x - 1.)", 0}, {"acosh(3e38 * p.x)", acosh(3e38)}, {"acosh(p.x)", 0},
+          {"float(isnan(acosh(-1e9 * p.x)))", 1}, {"log(-sinh(-89. * p.x))", 89 - M_LN2},
+          {"log(cosh(89. * p.x))", 89 - M_LN2}, {"log2(ldexp(p.x / 4., int(p.y) * 64))", 126});
 }
 
 static void what_shadertoy_makes_of_the_undefined(void **state)
