@@ -89,7 +89,7 @@ void cli_camera_walk(zs_camera *camera, double factor)
 void cli_report_camera(cli_state *cli, const zs_camera *camera)
 {
     cli_report(cli, "camera",
-               json_pack("{sosososo}", "eye", cli_json_floats(camera->eye, 3), "target",
+               json_pack("{sososososb}", "eye", cli_json_floats(camera->eye, 3), "target",
                          cli_json_floats(camera->target, 3), "up", cli_json_floats(camera->up, 3), "fov",
-                         cli_json_float(camera->fov)));
+                         cli_json_float(camera->fov), "mirror", camera->mirrored));
 }

@@ -23,9 +23,9 @@ static zs_status choose_view(cli_state *cli, int named_view, zs_camera *camera)
 
 static zs_status load_shader(cli_state *cli)
 {
-    static const char *const field_options[] = {"expr",        "view",    "yaw",   "pitch",  "zoom",
-                                                "eye",         "target",  "up",    "fov",    "color",
-                                                "transparent", "samples", "level", "bounds", "turntable"};
+    static const char *const field_options[] = {
+        "expr", "view",   "yaw",   "pitch",       "zoom",    "eye",   "target", "up",
+        "fov",  "mirror", "color", "transparent", "samples", "level", "bounds", "turntable"};
     for (size_t i = 0; i < sizeof field_options / sizeof *field_options; i++)
         if (cli_given(cli, field_options[i]))
             return cli_fail(cli, "--%s does not apply to a shader's own picture; --mode lit draws its field",
@@ -116,6 +116,7 @@ static zs_status run(cli_state *cli)
         CLI_FLOATS("target", "X,Y,Z", camera->target, 3, "what the free camera looks at (default: 0,0,0)"),
         CLI_FLOATS("up", "X,Y,Z", camera->up, 3, "the free camera's upward direction (default: 0,1,0)"),
         CLI_FLOAT("fov", "DEGREES", &camera->fov, "the vertical field of view"),
+        CLI_FLAG("mirror", &camera->mirrored, "swap left and right, as a left-handed camera does"),
         CLI_TEXT("color", "EXPR", &cli->field_options.color,
                  "the solid's sRGB colour, as a GLSL vec3 expression in p"),
         CLI_FLAG("transparent", &options.transparent, "keep the solid and its shadow, with no backdrop"),

@@ -134,7 +134,7 @@ static void write_recipe(film *job)
         job->animation.fps,   job->animation.turntable ? job->animation.turn : 0,
         camera->view,         camera->yaw,
         camera->pitch,        camera->zoom,
-        camera->fov,
+        camera->fov,          camera->mirrored,
     };
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         end += sprintf(end, " %.15g", settings[i]);

@@ -54,7 +54,8 @@ vec3 cliffNormal(Rays rays, vec2 pixel, float depth)
         hits[2] = pointOn(ray, bisect(ray, vec4(depth - reach, depth + reach, 0., 0.), 14).x);
     }
     vec3 normal = cross((hits[2] - hits[0]) / reach, (hits[1] - hits[0]) / reach);
-    return normalize(dot(normal, normal) > 0. ? normal : -rayAt(rays, pixel).direction);
+    vec3 ahead = rayAt(rays, pixel).direction;
+    return normalize(dot(normal, normal) > 0. ? faceforward(normal, ahead, normal) : -ahead);
 }
 
 float alongRow(int index, float share)

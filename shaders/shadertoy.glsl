@@ -1,5 +1,5 @@
 // The viewer of an exported shader. Before it stand zsField, zsPaint, the lighting model, and the constants
-// zsStudio, zsEye, zsTarget, zsUp, zsFieldOfView, zsLevel and zsStepFactor.
+// zsStudio, zsEye, zsTarget, zsUp, zsFieldOfView, zsHand (-1 mirrors the view), zsLevel and zsStepFactor.
 
 const vec3 zsPole = vec3(0, 1, 0); // that a drag turns the view about
 const int zsSamples = 2;           // rays across a pixel
@@ -55,7 +55,7 @@ vec3 zsTurn(vec3 v, vec3 axis, float angle)
 void mainImage(out vec4 fragColor, in vec2 fragCoord)
 {
     // Dragging turns the camera, and the light with it.
-    vec2 drag = iMouse.x > 0. ? (iMouse.xy - abs(iMouse.zw)) / iResolution.y * vec2(-4, 1.5) : vec2(0);
+    vec2 drag = iMouse.x > 0. ? (iMouse.xy - abs(iMouse.zw)) / iResolution.y * vec2(-4. * zsHand, 1.5) : vec2(0);
     vec3 back = zsTurn(normalize(zsEye - zsTarget), zsPole, drag.x);
     vec3 right = normalize(cross(zsTurn(zsUp, zsPole, drag.x), back));
     back = zsTurn(back, right, drag.y);
@@ -69,7 +69,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord)
     for (int i = min(iFrame, 0); i < zsSamples * zsSamples; i++) {
         vec2 within = (vec2(i % zsSamples, i / zsSamples) + .5) / float(zsSamples) - .5;
         vec2 pixel = fragCoord + within - .5 * iResolution.xy;
-        vec3 direction = normalize(pixelAngle * (pixel.x * right + pixel.y * up) - back);
+        vec3 direction = normalize(pixelAngle * (pixel.x * zsHand * right + pixel.y * up) - back);
         float depth = zsTrace(eye, direction, pixelAngle);
         vec3 gradient = depth < 0. ? back : zsGradient(eye + depth * direction, .25 * depth * pixelAngle);
         vec2 screen = pixel * vec2(2, -2) / length(iResolution.xy);

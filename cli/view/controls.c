@@ -96,6 +96,8 @@ static void drag(view_controls *controls, const view_picture *shown, double righ
     view_request *request = &controls->request;
     if (!take_over(controls, shown))
         return;
+    if (!view_is_plot(shown->mode) && request->camera.mirrored)
+        right = -right;
     if (view_is_plot(shown->mode)) {
         double pixel = plot_pixel(request->window, shown);
         for (int i = 0; i < 4; i++)

@@ -177,9 +177,9 @@ static void report(const session *s)
     if (shown->mode == VIEW_LIT) {
         cli_report_camera(cli, &shown->camera);
         cli_note(cli,
-                 "To render this view: --eye %g,%g,%g --target %g,%g,%g --up %g,%g,%g --fov %g --time %g",
+                 "To render this view: --eye %g,%g,%g --target %g,%g,%g --up %g,%g,%g --fov %g%s --time %g",
                  eye[0], eye[1], eye[2], target[0], target[1], target[2], up[0], up[1], up[2],
-                 shown->camera.fov, shown->time);
+                 shown->camera.fov, shown->camera.mirrored ? " --mirror" : "", shown->time);
     } else if (view_is_plot(shown->mode)) {
         cli_report_slice(cli, &shown->plane, shown->window);
     }

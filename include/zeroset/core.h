@@ -1,5 +1,8 @@
 // Types that every part of the API shares, and the context that owns threads and the GPU.
 // The library has no global state, and never prints or exits.
+//
+// Throughout the API these may be NULL: options, for the defaults; the error; and what is to be destroyed.
+// Any other pointer may be NULL only where its comment says so.
 #ifndef ZEROSET_CORE_H
 #define ZEROSET_CORE_H
 
@@ -22,7 +25,7 @@ typedef enum zs_status {
     ZS_CANCELLED,
 } zs_status;
 
-// Filled in when a call returns anything but ZS_OK. Every `zs_error *` argument may be NULL.
+// Filled in when a call returns anything but ZS_OK.
 typedef struct zs_error {
     char message[2048];
 } zs_error;
@@ -72,7 +75,6 @@ ZS_API const char *zs_version(void);
 
 ZS_API zs_context_options zs_context_defaults(void);
 
-// NULL options mean the defaults.
 ZS_API zs_status zs_context_create(const zs_context_options *options, zs_context **context, zs_error *error);
 
 ZS_API void zs_context_destroy(zs_context *context);

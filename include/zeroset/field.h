@@ -14,9 +14,8 @@ typedef struct zs_field_options {
     const char *color;      // a GLSL vec3 expression in `vec3 p`, sRGB from 0 to 1; or NULL
     const char *const *include_paths;
     size_t include_path_count;
-    const char
-        *channels[4];  // picture files for iChannel0 to iChannel3, in place of a shader's media; or NULL
-    const char *media; // the folder that holds the media that Shadertoy's JSON names; or NULL
+    const char *channels[4]; // picture files for iChannel0 to 3, in place of a shader's media; or NULL
+    const char *media;       // the folder that holds the media that Shadertoy's JSON names; or NULL
     // Hears of each included file and each picture before it is read, for a caller that watches them; or
     // NULL. A new uniform may read one too, so `user` outlives what is loaded.
     void (*on_read)(void *user, const char *path);
@@ -25,8 +24,8 @@ typedef struct zs_field_options {
 
 ZS_API zs_field_options zs_field_defaults(void);
 
-// Compiles GLSL or Fidget's .vm text. `name` appears in messages, and `#include` looks beside it.
-// NULL options mean the defaults.
+// Compiles GLSL or Fidget's .vm text. `name` appears in messages, and `#include` looks beside it; NULL
+// means "source".
 ZS_API zs_status zs_field_compile(zs_context *context, const char *name, const char *text, size_t size,
                                   const zs_field_options *options, zs_field **field, zs_error *error);
 
@@ -95,7 +94,8 @@ typedef enum zs_bounds_kind {
 typedef struct zs_viewpoint {
     bool found; // it has one, in open space, that sees the surface; and no bounds are given
     float eye[3], target[3], up[3];
-    float fov; // vertical, in degrees
+    float fov;     // vertical, in degrees
+    bool mirrored; // it is left-handed: looking along +z with +y up, it has +x on the right
 } zs_viewpoint;
 
 // Where the solid is.

@@ -6,6 +6,7 @@
 
 #define ZS_RENDER_MAX_SIDE 32768
 #define ZS_RENDER_MAX_PIXELS (1 << 28)
+#define ZS_RENDER_MAX_SAMPLES 16
 
 typedef enum zs_render_mode {
     ZS_RENDER_LIT,
@@ -30,14 +31,15 @@ typedef struct zs_camera {
     float yaw, pitch;
     float zoom; // 1 frames the solid; 2 shows it twice as large
     float eye[3], target[3], up[3];
-    float fov; // vertical, in degrees
+    float fov;     // vertical, in degrees
+    bool mirrored; // left and right change places, as for a left-handed camera
 } zs_camera;
 
 typedef struct zs_render_options {
     int width, height;
     zs_render_mode mode;
     zs_camera camera;
-    int samples;             // rays for each pixel on an edge of a lit picture: 1 to 16
+    int samples;             // rays for each pixel on an edge of a lit picture, from 1
     bool transparent;        // a lit picture keeps the solid and its shadow, and no backdrop
     const zs_extent *extent; // from zs_field_extent, to keep one framing over many pictures; or NULL
     float *depth;            // if not NULL, a picture of normals puts each pixel's depth here too

@@ -51,7 +51,6 @@ typedef struct writer {
     node_ids *nodes;
     uint32_t bound, block;
     value first_input;
-    bool fuses_in_doubles;
 } writer;
 
 static uint32_t type_id(zs_type type)
@@ -147,21 +146,10 @@ static value choose(writer *w, value condition, value a, value b)
     return (value){instruction(w, SpvOpSelect, type_id(a.type), condition.id, a.id, b.id), a.type};
 }
 
-// Whether it can blow a last place up into a different result, as hashes do.
-static bool is_touchy(const zs_function *function)
-{
-    for (const zs_node *node = function->nodes; node < function->nodes + function->count; node++)
-        if (node->op == ZS_OP_SIN || node->op == ZS_OP_COS || node->op == ZS_OP_FLOOR ||
-            node->op == ZS_OP_FRACT || node->op == ZS_OP_MOD || node->op == ZS_OP_AS_INT)
-            return true;
-    return false;
-}
-
-// Software devices round the product, and a sine then loses its phase. In doubles the product is exact.
 static value fused(writer *w, value a, value b, value c)
 {
     uint32_t ids[] = {as(w, ZS_FLOAT, a).id, as(w, ZS_FLOAT, b).id, as(w, ZS_FLOAT, c).id};
-    if (!w->fuses_in_doubles)
+    if (!w->vk->fuses_in_doubles)
         return (value){library_call(w, GLSLstd450Fma, ID_FLOAT, ids[0], ids[1], ids[2]), ZS_FLOAT};
     for (int i = 0; i < 3; i++)
         ids[i] = instruction(w, SpvOpFConvert, ID_DOUBLE, ids[i], 0, 0);
@@ -418,7 +406,7 @@ static void write_declarations(writer *w)
     ZS_EMIT(globals, SpvOpTypeFloat, ID_FLOAT, 32);
     ZS_EMIT(globals, SpvOpTypeInt, ID_INT, 32, 0);
     ZS_EMIT(globals, SpvOpTypeBool, ID_BOOL);
-    if (w->fuses_in_doubles)
+    if (w->vk->fuses_in_doubles)
         ZS_EMIT(globals, SpvOpTypeFloat, ID_DOUBLE, 64);
     ZS_EMIT(globals, SpvOpTypeVoid, ID_VOID);
     ZS_EMIT(globals, SpvOpTypeFunction, ID_MAIN_TYPE, ID_VOID);
@@ -459,7 +447,7 @@ static void write_preamble(const writer *w, zs_words *spirv)
     enum { VERSION_1_3 = 0x10300 };
     zs_words_append(spirv, (uint32_t[]){SpvMagicNumber, VERSION_1_3, 0, w->bound, 0}, ZS_SPIRV_HEADER_WORDS);
     ZS_EMIT(spirv, SpvOpCapability, SpvCapabilityShader);
-    if (w->fuses_in_doubles)
+    if (w->vk->fuses_in_doubles)
         ZS_EMIT(spirv, SpvOpCapability, SpvCapabilityFloat64);
     if (w->vk->keeps_nan) {
         ZS_EMIT(spirv, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
@@ -478,7 +466,6 @@ zs_status zs_kernel_write(const zs_vulkan *vk, const zs_function *function, zs_w
 {
     enum { MAX_ID = 4194303 }; // what SPIR-V asks every driver to take
     writer w = {.vk = vk, .function = function, .bound = ID_FREE};
-    w.fuses_in_doubles = vk->software && vk->has_doubles && is_touchy(function);
     w.nodes = calloc(function->count + 1, sizeof *w.nodes);
     if (!w.nodes)
         return zs_fail_memory(error);

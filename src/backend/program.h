@@ -66,8 +66,7 @@ typedef struct zs_verdict {
     uint64_t outside; // nowhere below zero
 
     // Pruning happens only where it makes the program more than this many times shorter. It begins as 1;
-    // raise it
-    // where too little work follows to repay a new program.
+    // raise it where too little work follows to repay a new program.
     float least_gain;
 
     zs_program *program;

@@ -146,7 +146,7 @@ static zs_status create_device(zs_vulkan *vk, zs_error *error)
     vk->GetPhysicalDeviceFeatures(vk->physical, &offered);
     vk->GetPhysicalDeviceMemoryProperties(vk->physical, &vk->memory);
     vk->software = vk->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
-    vk->has_doubles = offered.shaderFloat64;
+    vk->fuses_in_doubles = vk->software && offered.shaderFloat64;
     vk->has_quads = subgroups.supportedOperations & VK_SUBGROUP_FEATURE_QUAD_BIT;
     vk->keeps_nan = controls.shaderSignedZeroInfNanPreserveFloat32;
 

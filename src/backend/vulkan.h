@@ -85,11 +85,13 @@ typedef struct zs_vulkan {
     uint32_t queue_family;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
-    bool software;    // a CPU underneath
-    bool has_doubles; // shaders may use them
-    bool has_blits;   // the queue can scale images
-    bool has_quads;   // compute shaders have the quad operations of subgroups
-    bool keeps_nan;   // shaders may ask for SignedZeroInfNanPreserve
+    bool software;  // a CPU underneath
+    bool has_blits; // the queue can scale images
+    bool has_quads; // compute shaders have the quad operations of subgroups
+    bool keeps_nan; // shaders may ask for SignedZeroInfNanPreserve
+    // Software devices round the product of a fused multiply-add, and a sine then loses its phase. In doubles
+    // the product is exact.
+    bool fuses_in_doubles;
     pthread_mutex_t lock;
     void *loader;
 } zs_vulkan;

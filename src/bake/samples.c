@@ -100,6 +100,8 @@ static void end(sampler *job)
 // Followed by end(), also on failure.
 static zs_status begin(sampler *job, const zs_field *field, const zs_sample_options *options, zs_error *error)
 {
+    const zs_sample_options defaults = zs_sample_defaults();
+    options = options ? options : &defaults;
     *job = (sampler){field,
                      *options,
                      .program = field->value.program,

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <zeroset/core.h>
 
+#define ZS_DEGREE (M_PI / 180) // in radians
+
 typedef union zs_vec3 {
     struct {
         double x, y, z;

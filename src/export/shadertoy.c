@@ -82,8 +82,8 @@ static void write_stage(zs_export_job *job, const zs_stage *stage)
     const zs_camera *camera = &stage->report.camera;
     fprintf(job->stream, "const vec3 zsEye = %s, zsTarget = %s;\nconst vec3 zsUp = %s;\n",
             vector(job, camera->eye), vector(job, camera->target), vector(job, camera->up));
-    fprintf(job->stream, "const float zsFieldOfView = %s, zsLevel = %s, zsStepFactor = %s;\n\n",
-            number(job, camera->fov), number(job, stage->level),
+    fprintf(job->stream, "const float zsFieldOfView = %s, zsHand = %s, zsLevel = %s, zsStepFactor = %s;\n\n",
+            number(job, camera->fov), number(job, camera->mirrored ? -1 : 1), number(job, stage->level),
             number(job, .9f / fmaxf(stage->steep_slope, 1)));
 }
 

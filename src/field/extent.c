@@ -29,9 +29,9 @@ typedef struct survey {
     double far_share; // of distant points that are solid
 } survey;
 
-static const zs_points *surface(const survey *s)
+static const zs_point_list *surface(const survey *s)
 {
-    return zs_probe_surface(&s->probe);
+    return zs_prober_surface(&s->probe);
 }
 
 static zs_box cube(double half)
@@ -39,7 +39,7 @@ static zs_box cube(double half)
     return zs_box_grown((zs_box){0}, half);
 }
 
-static zs_box box_around(const zs_points *points, const zs_box *within)
+static zs_box box_around(const zs_point_list *points, const zs_box *within)
 {
     zs_box box = zs_box_empty();
     for (size_t i = 0; i < points->count; i++)
@@ -77,7 +77,7 @@ static zs_status feel_outwards(survey *s, zs_error *error)
             break;
         zs_box boxes[] = {zs_box_grown(s->found, 0.05 * before),
                           zs_box_grown(s->found, 0.5 * before + FINEST_SCALE)};
-        ZS_TRY(zs_probe_boxes(&s->probe, boxes, ZS_COUNT(boxes), SEEDS_PER_ROUND / 2, error));
+        ZS_TRY(zs_prober_scatter(&s->probe, boxes, ZS_COUNT(boxes), SEEDS_PER_ROUND / 2, error));
         s->found = box_around(surface(s), &s->probe.region);
         if (finite_diagonal(s) < 1.02 * before)
             break;
@@ -93,9 +93,9 @@ static zs_status follow_hull(survey *s, zs_error *error)
         return ZS_OK;
     zs_point leads[ZS_COUNT(s->hull.leads)];
     memcpy(leads, s->hull.leads, sizeof leads);
-    ZS_TRY(zs_probe_from(probe, leads, ZS_COUNT(leads), error));
+    ZS_TRY(zs_prober_follow(probe, leads, ZS_COUNT(leads), error));
     zs_box around = zs_box_grown(s->hull.box, 0.05 * zs_box_diagonal(&s->hull.box));
-    return zs_probe_boxes(probe, &around, 1, SEEDS_PER_ROUND, error);
+    return zs_prober_scatter(probe, &around, 1, SEEDS_PER_ROUND, error);
 }
 
 static zs_status take_survey(survey *s, zs_error *error)
@@ -111,8 +111,8 @@ static zs_status take_survey(survey *s, zs_error *error)
     bool close =
         zs_box_diagonal(&s->hull.box) < s->reach / 4 && s->probe.inside_count > SEEDS_PER_ROUND / 100;
     if (!close) {
-        ZS_TRY(zs_probe_boxes(&s->probe, scales, count, SEEDS_PER_SCALE, error));
-        ZS_TRY(zs_probe_boxes(&s->probe, &s->probe.region, 1, SEEDS_PER_SCALE, error));
+        ZS_TRY(zs_prober_scatter(&s->probe, scales, count, SEEDS_PER_SCALE, error));
+        ZS_TRY(zs_prober_scatter(&s->probe, &s->probe.region, 1, SEEDS_PER_SCALE, error));
         s->far_share = (double)s->probe.inside_count / (double)s->probe.seed_count;
     }
     return feel_outwards(s, error);
@@ -185,7 +185,7 @@ static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
     zs_box window = cube(half);
     if (endless_axes(s) > 1 || half < FINEST_SCALE) {
         ZS_TRY(choose_window(s, &window, error));
-        ZS_TRY(zs_probe_boxes(&s->probe, &window, 1, SEEDS_PER_ROUND, error));
+        ZS_TRY(zs_prober_scatter(&s->probe, &window, 1, SEEDS_PER_ROUND, error));
         // A layer, such as terrain, keeps its own height.
         zs_box layer = box_around(surface(s), &window);
         *box = zs_box_common(zs_box_grown(layer, 0.1 * window.max[0]), &window);
@@ -237,7 +237,7 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
         extent->has_floor = true;
         extent->floor = highest;
     }
-    zs_probe_free(&above.probe);
+    zs_prober_free(&above.probe);
     return status;
 }
 
@@ -323,6 +323,6 @@ zs_status zs_field_extent(const zs_field *field, zs_extent *extent, zs_error *er
 {
     survey s = {.probe = {.context = field->context, .program = field->value.program}};
     zs_status status = (field->has_bounds ? within_given_bounds : anywhere)(field, &s, extent, error);
-    zs_probe_free(&s.probe);
+    zs_prober_free(&s.probe);
     return status;
 }

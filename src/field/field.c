@@ -29,7 +29,7 @@ zs_status zs_subtract_level(zs_function **function, float level, zs_error *error
     return zs_graph_close(graph, &value, 1, function, error);
 }
 
-static zs_status bind_part(const zs_field *field, zs_field_part *part, float level, zs_error *error)
+zs_status zs_field_bind(const zs_field *field, zs_field_part *part, float level, zs_error *error)
 {
     zs_function *bound;
     ZS_TRY(zs_function_bind(part->general, field->uniforms, &bound, error));
@@ -58,13 +58,14 @@ static zs_status rebuild(zs_field *field, bool from_source, zs_error *error)
         else
             made[i].general = kept[i]->general;
         if (status == ZS_OK)
-            status = bind_part(field, &made[i], i == ZS_SOURCE_FIELD ? field->level : 0, error);
+            status = zs_field_bind(field, &made[i], i == ZS_SOURCE_FIELD ? field->level : 0, error);
     }
     for (size_t i = 0; i < count; i++) {
         release_part(status == ZS_OK ? *kept[i] : made[i], from_source);
         if (status == ZS_OK)
             *kept[i] = made[i];
     }
+    zs_memo_clear(field->memo);
     return status;
 }
 
@@ -73,7 +74,8 @@ static zs_status start(zs_field *field, zs_error *error)
     zs_uniforms uniforms = zs_source_uniforms(field->source);
     field->uniforms = calloc(uniforms.word_count + 1, sizeof *field->uniforms);
     field->pinned = calloc(uniforms.word_count + 1, sizeof *field->pinned);
-    if (!field->uniforms || !field->pinned)
+    field->memo = zs_memo_create();
+    if (!field->uniforms || !field->pinned || !field->memo)
         return zs_fail_memory(error);
     for (uint32_t i = 0; i < uniforms.word_count; i++)
         field->uniforms[i] = uniforms.defaults[i];
@@ -123,6 +125,7 @@ void zs_field_destroy(zs_field *field)
     zs_source_destroy(field->source);
     free(field->uniforms);
     free(field->pinned);
+    zs_memo_destroy(field->memo);
     free(field);
 }
 
@@ -182,20 +185,13 @@ bool zs_field_reads_uniform(const zs_field *field, const char *name)
     return false;
 }
 
-static uint64_t fingerprint_part(const zs_function *function, uint64_t seed)
-{
-    if (function && function->table)
-        seed = zs_hash(function->table->words, function->table->count * sizeof(uint32_t), seed);
-    return zs_hash(&(uint64_t){function ? zs_function_hash(function) : 0}, sizeof(uint64_t), seed);
-}
-
 uint64_t zs_field_fingerprint(const zs_field *field)
 {
     uint64_t hash = zs_hash(field->uniforms, zs_source_uniforms(field->source).word_count * sizeof(uint32_t),
                             zs_float_bits(field->level));
     if (field->has_bounds)
         hash = zs_hash(&field->bounds, sizeof field->bounds, hash);
-    return fingerprint_part(field->color.general, fingerprint_part(field->value.general, hash));
+    return zs_function_fingerprint(field->color.general, zs_function_fingerprint(field->value.general, hash));
 }
 
 static zs_status encode_scalar(const zs_uniform *uniform, double value, uint32_t *word, zs_error *error)
@@ -262,15 +258,24 @@ zs_status zs_field_set_level(zs_field *field, float level, zs_error *error)
     return status;
 }
 
-zs_status zs_field_set_bounds(zs_field *field, const zs_box *bounds, zs_error *error)
+zs_status zs_bounds_validate(const zs_box *bounds, zs_error *error)
 {
-    for (int axis = 0; bounds && axis < 3; axis++)
-        if (!(bounds->min[axis] < bounds->max[axis]) || !isfinite(bounds->max[axis] - bounds->min[axis]))
+    for (int axis = 0; axis < 3; axis++) {
+        const float low = bounds->min[axis], high = bounds->max[axis];
+        if (!(low < high) || !isfinite(high - low))
             return zs_fail(error, ZS_BAD_INPUT,
                            "the bounds must be finite and rise in %c, but go from %g to %g", "xyz"[axis],
-                           (double)bounds -> min[axis], (double)bounds -> max[axis]);
-    field->has_bounds = bounds != NULL;
-    if (bounds)
+                           (double)low, (double)high);
+    }
+    return ZS_OK;
+}
+
+zs_status zs_field_set_bounds(zs_field *field, const zs_box *bounds, zs_error *error)
+{
+    if (bounds) {
+        ZS_TRY(zs_bounds_validate(bounds, error));
         field->bounds = *bounds;
+    }
+    field->has_bounds = bounds != NULL;
     return ZS_OK;
 }

@@ -3,6 +3,7 @@
 #define ZS_FIELD_FIELD_H
 
 #include "backend/context.h"
+#include "field/memo.h"
 #include "graph/graph.h"
 #include "source/source.h"
 
@@ -23,7 +24,13 @@ struct zs_field {
     float level;
     bool has_bounds;
     zs_box bounds;
+    zs_memo *memo; // emptied when the programs change
 };
+
+// Makes the part's program from its general function and the field's uniforms.
+zs_status zs_field_bind(const zs_field *field, zs_field_part *part, float level, zs_error *error);
+
+zs_status zs_bounds_validate(const zs_box *bounds, zs_error *error);
 
 // Replaces a function by its value less `level`, or on failure by NULL.
 zs_status zs_subtract_level(zs_function **function, float level, zs_error *error);

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "field/field.h"
-#include "graph/transform.h"
 
 // A whole period of sin(iTime).
 enum { MOMENTS = 13 };
@@ -12,11 +11,8 @@ static zs_status find_extent_with(const zs_field *field, uint32_t *uniforms, zs_
                                   zs_error *error)
 {
     zs_field changed = *field;
-    zs_function *bound;
     changed.uniforms = uniforms;
-    ZS_TRY(zs_function_bind(field->value.general, uniforms, &bound, error));
-    ZS_TRY(zs_subtract_level(&bound, field->level, error));
-    ZS_TRY(zs_program_create(bound, field->source, &changed.value.program, error));
+    ZS_TRY(zs_field_bind(&changed, &changed.value, field->level, error));
     zs_status status = zs_field_extent(&changed, extent, error);
     zs_program_release(changed.value.program);
     return status;

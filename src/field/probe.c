@@ -85,7 +85,7 @@ static zs_status newton_step(zs_prober *probe, zs_point *points, const sample *s
 static zs_status sort_touches(zs_prober *probe, size_t first, zs_error *error)
 {
     enum { CHUNK = 128, NEIGHBOURS = 8 };
-    zs_points *touches = &probe->touches;
+    zs_point_list *touches = &probe->touches;
     size_t end = touches->count;
     for (touches->count = first; first < end; first += CHUNK) {
         size_t count = ZS_MIN(CHUNK, end - first);
@@ -111,13 +111,13 @@ static zs_status sort_touches(zs_prober *probe, size_t first, zs_error *error)
     return ZS_OK;
 }
 
-void zs_probe_free(zs_prober *probe)
+void zs_prober_free(zs_prober *probe)
 {
     free(probe->borders.items);
     free(probe->touches.items);
 }
 
-zs_status zs_probe_from(zs_prober *probe, zs_point *seeds, size_t count, zs_error *error)
+zs_status zs_prober_follow(zs_prober *probe, zs_point *seeds, size_t count, zs_error *error)
 {
     zs_program *gradient;
     ZS_TRY(zs_program_gradient(probe->program, &gradient, error));
@@ -144,8 +144,8 @@ zs_status zs_probe_from(zs_prober *probe, zs_point *seeds, size_t count, zs_erro
     return status == ZS_OK ? sort_touches(probe, earlier_touches, error) : status;
 }
 
-zs_status zs_probe_boxes(zs_prober *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,
-                         zs_error *error)
+zs_status zs_prober_scatter(zs_prober *probe, const zs_box *boxes, size_t box_count, size_t seeds_per_box,
+                            zs_error *error)
 {
     size_t count = box_count * seeds_per_box;
     zs_point *seeds = calloc(count + 1, sizeof *seeds);
@@ -155,7 +155,7 @@ zs_status zs_probe_boxes(zs_prober *probe, const zs_box *boxes, size_t box_count
         zs_box box = zs_box_common(boxes[i / seeds_per_box], &probe->region);
         zs_random_point(&probe->random, &box, seeds[i].at);
     }
-    zs_status status = zs_probe_from(probe, seeds, count, error);
+    zs_status status = zs_prober_follow(probe, seeds, count, error);
     free(seeds);
     return status;
 }

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/sort.h"
 #include "field/stage.h"
 
-#define RADIANS (M_PI / 180)
 #define MAX_FOV 110
 #define ASPECT (16.0 / 9)
 #define FARTHEST 0x1p13
@@ -53,11 +53,6 @@ static zs_status march(const zs_field *field, const zs_camera_pose *pose, rays *
     return ZS_OK;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // A shader draws where its field is merely small, so sheets and fractal dust show without going below zero. A
 // long Newton step from a hit on those comes out on the other side.
 static zs_status find_level(const zs_field *field, rays *r, double depth, float *level, zs_error *error)
@@ -94,20 +89,21 @@ zs_status zs_sight_find(const zs_field *field, zs_sight *sight, zs_error *error)
     ZS_TRY(zs_source_camera(field->source, field->uniforms, &pose, error));
     if (!pose.found)
         return ZS_OK;
-    pose.half_height = fmin(pose.half_height, tan(MAX_FOV * RADIANS / 2));
+    pose.half_height = fmin(pose.half_height, tan(MAX_FOV * ZS_DEGREE / 2));
     rays r = {0};
     ZS_TRY(march(field, &pose, &r, error));
-    double depths[RAYS];
+    float depths[RAYS];
     size_t count = 0;
     for (int i = 0; i < RAYS; i++)
         if (r.hit[i])
-            depths[count++] = r.depths[i];
+            depths[count++] = (float)r.depths[i];
     if (count < LEAST_HITS)
         return ZS_OK;
-    qsort(depths, count, sizeof *depths, compare_doubles);
+    zs_sort_floats(depths, count);
     double middle = depths[count / 2];
 
-    *viewpoint = (zs_viewpoint){.found = true, .fov = (float)(2 * atan(pose.half_height) / RADIANS)};
+    *viewpoint = (zs_viewpoint){
+        .found = true, .fov = (float)(2 * atan(pose.half_height) / ZS_DEGREE), .mirrored = pose.mirrored};
     zs_vec3_store(pose.position, viewpoint->eye);
     zs_vec3_store(zs_vec3_move(pose.position, pose.forward, middle), viewpoint->target);
     zs_vec3_store(pose.up, viewpoint->up);
@@ -131,8 +127,8 @@ void zs_sight_focus(zs_viewpoint *viewpoint, zs_vec3 point)
 // Rodrigues' formula, about an axis of length 1.
 static zs_vec3 rotate(zs_vec3 v, zs_vec3 axis, double degrees)
 {
-    double cosine = cos(degrees * RADIANS);
-    zs_vec3 turned = zs_vec3_move(zs_vec3_scale(v, cosine), zs_vec3_cross(axis, v), sin(degrees * RADIANS));
+    double cosine = cos(degrees * ZS_DEGREE);
+    zs_vec3 turned = zs_vec3_move(zs_vec3_scale(v, cosine), zs_vec3_cross(axis, v), sin(degrees * ZS_DEGREE));
     return zs_vec3_move(turned, axis, zs_vec3_dot(axis, v) * (1 - cosine));
 }
 
@@ -149,6 +145,7 @@ void zs_sight_aim(const zs_viewpoint *viewpoint, bool on_the_spot, zs_camera *ca
     zs_vec3_store(on_the_spot ? eye : zs_vec3_add(target, axes[0]), camera->eye);
     zs_vec3_store(on_the_spot ? zs_vec3_sub(eye, axes[0]) : target, camera->target);
     zs_vec3_store(axes[1], camera->up);
+    camera->mirrored ^= viewpoint->mirrored;
     if (camera->fov == zs_usual_camera.fov)
         camera->fov = viewpoint->fov;
 }

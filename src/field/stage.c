@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/sort.h"
 #include "base/vector.h"
 #include "field/sight.h"
 
-#define RADIANS (M_PI / 180)
 #define FLOOR_REACH 6 // radii from the things on a floor to where it has faded out, as in lighting.glsl
 #define SCENE_REACH 2 // radii that a shader's camera sees beyond the box of an endless scene
 #define INDOOR_FOV 70
@@ -19,13 +19,14 @@ const zs_camera zs_usual_camera = {
 // A camera's axes: `back` points at the viewer.
 typedef struct frame {
     zs_vec3 right, up, back;
+    double hand; // 1, or -1 for a mirrored camera
 } frame;
 
 typedef struct samples {
     float points[SAMPLES][3], results[SAMPLES][4];
 } samples;
 
-static frame frame_of(zs_vec3 back, zs_vec3 up)
+static frame frame_of(zs_vec3 back, zs_vec3 up, bool mirrored)
 {
     back = zs_vec3_normalize(back);
     zs_vec3 right = zs_vec3_cross(zs_vec3_normalize(up), back);
@@ -34,13 +35,14 @@ static frame frame_of(zs_vec3 back, zs_vec3 up)
     if (zs_vec3_length(right) < 1e-6)
         right = zs_vec3_make(0, 0, 1);
     right = zs_vec3_normalize(right);
-    return (frame){right, zs_vec3_cross(back, right), back};
+    const double hand = mirrored ? -1 : 1;
+    return (frame){zs_vec3_scale(right, hand), zs_vec3_cross(back, right), back, hand};
 }
 
 static zs_vec3 compass(double yaw, double pitch)
 {
-    return zs_vec3_make(sin(yaw * RADIANS) * cos(pitch * RADIANS), sin(pitch * RADIANS),
-                        cos(yaw * RADIANS) * cos(pitch * RADIANS));
+    return zs_vec3_make(sin(yaw * ZS_DEGREE) * cos(pitch * ZS_DEGREE), sin(pitch * ZS_DEGREE),
+                        cos(yaw * ZS_DEGREE) * cos(pitch * ZS_DEGREE));
 }
 
 // Half the box's width along a direction.
@@ -61,11 +63,6 @@ static zs_status take_samples(const zs_field *field, const zs_box *box, samples 
                                error);
 }
 
-static int compare_floats(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 // The slope that this share of open space stays below: 1 for a distance.
 static float slope_below(const samples *taken, double share)
 {
@@ -75,7 +72,7 @@ static float slope_below(const samples *taken, double share)
         slopes[count] = (float)zs_vec3_length(zs_vec3_load(taken->results[i] + 1));
         count += taken->results[i][0] > 0 && isnormal(slopes[count]);
     }
-    qsort(slopes, count, sizeof *slopes, compare_floats);
+    zs_sort_floats(slopes, count);
     return count ? slopes[(size_t)(share * (double)count)] : 1;
 }
 
@@ -106,8 +103,8 @@ static zs_status judge_distance(const zs_field *field, zs_box around, const zs_b
 static void orbit(const zs_box *box, double aspect, zs_camera *camera)
 {
     zs_vec3 size = zs_box_size(box), center = zs_box_center(box);
-    frame axes = frame_of(compass(0, camera->pitch), zs_vec3_make(0, 1, 0));
-    double slope = tan(camera->fov * RADIANS / 2), distance = 0;
+    frame axes = frame_of(compass(0, camera->pitch), zs_vec3_make(0, 1, 0), false);
+    double slope = tan(camera->fov * ZS_DEGREE / 2), distance = 0;
     for (int i = 0; i < 64; i++) {
         zs_vec3 rim = zs_vec3_scale(compass(i * 360.0 / 64, 0), hypot(size.x, size.z) / 2);
         rim.y = i % 2 ? size.y / 2 : -size.y / 2;
@@ -158,8 +155,8 @@ static frame perspective_rays(const zs_camera *camera, const zs_render_options *
                               zs_rays *rays)
 {
     zs_vec3 eye = zs_vec3_load(camera->eye), to_eye = zs_vec3_sub(eye, zs_vec3_load(camera->target));
-    frame axes = frame_of(to_eye, zs_vec3_load(camera->up));
-    double pixel = 2 * tan(camera->fov * RADIANS / 2) / camera->zoom / options->height;
+    frame axes = frame_of(to_eye, zs_vec3_load(camera->up), camera->mirrored);
+    double pixel = 2 * tan(camera->fov * ZS_DEGREE / 2) / camera->zoom / options->height;
     zs_vec3 corner = zs_vec3_move(zs_vec3_scale(axes.back, -1), axes.right, -pixel * options->width / 2);
     zs_vec3_store(eye, rays->origin);
     zs_vec3_store(zs_vec3_move(corner, axes.up, pixel * options->height / 2), rays->direction);
@@ -185,7 +182,7 @@ static frame parallel_rays(const zs_render_options *options, bool flat, zs_exten
                                      [ZS_VIEW_ISO] = {1, 1, 1}};
     zs_view view = options->camera.view;
     zs_box *box = &extent->bounds;
-    frame axes = frame_of(zs_vec3_load(backs[view]), zs_vec3_make(0, 1, 0));
+    frame axes = frame_of(zs_vec3_load(backs[view]), zs_vec3_make(0, 1, 0), options->camera.mirrored);
     zs_vec3 center = zs_box_center(box);
     double across = 2 * half_width(box, axes.right) / options->width,
            down = 2 * half_width(box, axes.up) / options->height;
@@ -220,7 +217,7 @@ static frame parallel_rays(const zs_render_options *options, bool flat, zs_exten
 // The key light stands above the viewer's left shoulder, wherever the camera goes.
 static void light(const frame *axes, const zs_extent *extent, const zs_box *cut, zs_studio *studio)
 {
-    zs_vec3 level_back = zs_vec3_cross(axes->right, zs_vec3_make(0, 1, 0));
+    zs_vec3 level_back = zs_vec3_cross(axes->right, zs_vec3_make(0, axes->hand, 0));
     zs_vec3 key = zs_vec3_move(zs_vec3_move(zs_vec3_make(0, 0.85, 0), axes->right, -0.72), level_back, 0.42);
     zs_vec3_store(zs_vec3_normalize(key), studio->key);
     zs_vec3_store(axes->back, studio->back);

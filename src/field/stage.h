@@ -42,6 +42,12 @@ extern const zs_camera zs_usual_camera;
 zs_status zs_stage_set(const zs_field *field, const zs_render_options *options, zs_stage *stage,
                        zs_error *error);
 
+static inline zs_box zs_stage_cut(const zs_stage *stage)
+{
+    const float *low = stage->studio.low, *high = stage->studio.high;
+    return (zs_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+}
+
 static inline float zs_rays_depth(const zs_rays *rays, double w)
 {
     return (float)(rays->near * exp2(rays->growth * w) + rays->step * w);

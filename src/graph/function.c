@@ -5,6 +5,16 @@
 
 #include <stdatomic.h>
 
+zs_table *zs_table_allocate(uint32_t count)
+{
+    zs_table *table = malloc(sizeof *table + count * sizeof *table->words);
+    if (table) {
+        atomic_init(&table->references, 1);
+        table->count = count;
+    }
+    return table;
+}
+
 zs_table *zs_table_retain(zs_table *table)
 {
     if (table)
@@ -81,6 +91,13 @@ uint64_t zs_function_hash(const zs_function *function)
 {
     return zs_hash(function->nodes, function->count * sizeof(zs_node),
                    zs_hash(function->outputs, function->output_count * sizeof(zs_ref), 0));
+}
+
+uint64_t zs_function_fingerprint(const zs_function *function, uint64_t seed)
+{
+    if (function && function->table)
+        seed = zs_hash(function->table->words, function->table->count * sizeof(uint32_t), seed);
+    return zs_hash(&(uint64_t){function ? zs_function_hash(function) : 0}, sizeof(uint64_t), seed);
 }
 
 static bool tables_equal(const zs_table *a, const zs_table *b)

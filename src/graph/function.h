@@ -64,13 +64,20 @@ void zs_function_destroy(zs_function *function);
 
 bool zs_function_reads_input(const zs_function *function, uint32_t input);
 
-// Of what it computes: lines do not count.
+// Of its nodes and outputs: quick, for a lookup that zs_function_equal() confirms.
 uint64_t zs_function_hash(const zs_function *function);
+
+// A hash that takes in the table too. The function may be NULL.
+uint64_t zs_function_fingerprint(const zs_function *function, uint64_t seed);
+
+// Lines do not count.
 bool zs_function_equal(const zs_function *a, const zs_function *b);
 
 // One line a node, such as "%4 = ADD %2 %3", then "return %4".
 void zs_function_print(const zs_function *function, FILE *stream);
 
+// With its words unset. NULL when memory runs out.
+zs_table *zs_table_allocate(uint32_t count);
 zs_table *zs_table_retain(zs_table *table);
 void zs_table_release(zs_table *table);
 

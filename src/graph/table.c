@@ -15,12 +15,11 @@ static uint32_t append(zs_graph *graph, const uint32_t *words, uint32_t count)
     }
     if (!table || table->references > 1 || first + count > graph->table_capacity) {
         uint32_t capacity = 2 * first + count;
-        zs_table *grown = malloc(sizeof *grown + capacity * sizeof *words);
+        zs_table *grown = zs_table_allocate(capacity);
         if (!grown) {
             graph->status = ZS_NO_MEMORY;
             return 0;
         }
-        grown->references = 1;
         if (table)
             memcpy(grown->words, table->words, first * sizeof *words);
         zs_table_release(table);

@@ -15,7 +15,7 @@ zs_status zs_shader_read(const char *name, const char *text, size_t size, const 
     bool found = false;
     ZS_TRY(zs_compute_mentions(*project, (*project)->pass_count - 1, &entry, 1, &found, error));
     if (!found)
-        return zs_fail(error, ZS_BAD_INPUT, "%s: there is no mainImage to run as a shader", name);
+        return zs_fail(error, ZS_BAD_INPUT, "%s: there is no mainImage to run as a shader", (*project)->name);
     return ZS_OK;
 }
 

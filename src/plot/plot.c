@@ -37,6 +37,8 @@ static bool has_window(const zs_plot_options *options)
 
 zs_status zs_plot_validate(const zs_plot_options *options, zs_error *error)
 {
+    if (!options)
+        return ZS_OK;
     const float *window = options->window;
     int least = options->bare ? 1 : ZS_PLOT_MIN_SIDE;
     if (ZS_MIN(options->width, options->height) < least ||
@@ -217,6 +219,8 @@ static zs_status draw(zs_figure *figure, zs_error *error)
 zs_status zs_plot(const zs_field *field, const zs_plot_options *options, uint8_t *rgba,
                   zs_plot_report *report, zs_error *error)
 {
+    const zs_plot_options defaults = zs_plot_defaults();
+    options = options ? options : &defaults;
     ZS_TRY(zs_plot_validate(options, error));
     zs_plot_report made = {0};
     zs_figure figure = {

@@ -1,6 +1,7 @@
 // From samples to pixels. A contour's distance from a sample is the difference in value over the slope, so
 // lines keep their width, and a jump draws none.
 #include "base/error.h"
+#include "base/sort.h"
 #include "draw/axes.h"
 #include "plot/figure.h"
 
@@ -41,12 +42,6 @@ zs_color zs_figure_scale_color(const void *user, float value)
                       band_of(fabsf(value), spacing) * spacing / ZS_MAX(figure->reach[above], longer / 2));
 }
 
-static int ascending(const void *first, const void *second)
-{
-    float a = *(const float *)first, b = *(const float *)second;
-    return (a > b) - (a < b);
-}
-
 // Of the finite numbers, and with `nonzero` not zero, among some picked at random. 0 if there are none.
 static float quantile(const float *numbers, size_t count, bool nonzero, double share)
 {
@@ -57,7 +52,7 @@ static float quantile(const float *numbers, size_t count, bool nonzero, double s
         picked[kept] = numbers[zs_random_bits(&seed) % count];
         kept += isfinite(picked[kept]) && !(nonzero && picked[kept] == 0);
     }
-    qsort(picked, kept, sizeof *picked, ascending);
+    zs_sort_floats(picked, kept);
     return kept ? picked[(size_t)(share * (double)(kept - 1))] : 0;
 }
 

@@ -11,7 +11,7 @@ enum { EDGE_CONTRAST = 9, EDGE_ROWS = 32 };
 // One ray in each row and column of the pixel, on a lattice whose stride is near the golden section.
 void zs_canvas_begin_pass(zs_canvas *canvas, int samples, const uint8_t *edges)
 {
-    static const int strides[ZS_MAX_SAMPLES + 1] = {0, 1, 1, 1, 0, 2, 5, 3, 3, 4, 3, 4, 5, 5, 3, 4, 7};
+    static const int strides[ZS_RENDER_MAX_SAMPLES + 1] = {0, 1, 1, 1, 0, 2, 5, 3, 3, 4, 3, 4, 5, 5, 3, 4, 7};
     static const int four[] = {1, 3, 0, 2}; // no lattice of four avoids the diagonal
     canvas->samples = samples;
     canvas->edges = edges;

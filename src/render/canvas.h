@@ -4,8 +4,6 @@
 
 #include "render/scene.h"
 
-#define ZS_MAX_SAMPLES 16
-
 typedef struct zs_canvas {
     const zs_scene *scene;
     uint8_t *rgba; // one of these two
@@ -13,7 +11,7 @@ typedef struct zs_canvas {
     float *depth;         // or NULL
     int samples;          // rays for each pixel in the present pass
     const uint8_t *edges; // not zero for the pixels of the present pass; NULL for all of them
-    float offsets[2][ZS_MAX_SAMPLES];
+    float offsets[2][ZS_RENDER_MAX_SAMPLES];
 } zs_canvas;
 
 // Four numbers for each ray: a colour in a lit picture, otherwise depth (negative for a miss) and gradient.

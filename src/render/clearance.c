@@ -15,7 +15,7 @@ typedef struct baker {
     size_t samples[3], nodes[3];
     uint8_t *inside; // a bit for each sample
     float *layers;   // for each layer of samples, the squared distances of the nodes within it
-    uint32_t *words;
+    zs_table *table;
 } baker;
 
 static uint8_t *row_of(const baker *b, size_t y, size_t z)
@@ -132,7 +132,7 @@ static zs_status join_layers(void *user, size_t y, int thread, zs_error *error)
     for (size_t z = 0; z < b->samples[2]; z++)
         spread_row(b->layers + (z * b->nodes[1] + y) * width, z, width, squares, b->nodes[2]);
     for (size_t z = 0; z < b->nodes[2]; z++) {
-        uint32_t *words = b->words + (z * b->nodes[1] + y) * width, next = 0;
+        uint32_t *words = b->table->words + (z * b->nodes[1] + y) * width, next = 0;
         for (size_t x = width; x-- > 0;) {
             uint32_t own = (uint32_t)(int32_t)(sqrtf(squares[z * width + x]) * (UNITS_PER_SAMPLE - 0.01f));
             words[x] = own | next << 16;
@@ -142,7 +142,7 @@ static zs_status join_layers(void *user, size_t y, int thread, zs_error *error)
     return ZS_OK;
 }
 
-static zs_status bake(zs_context *context, zs_program *solid, baker *b, zs_error *error)
+static zs_status measure(zs_context *context, zs_program *solid, baker *b, zs_error *error)
 {
     zs_walk walk = {solid, b->lattice, ZS_KEEP_SIGN, LEAF, "lighting", b, fill_inside, sample_leaf};
     ZS_TRY(zs_region_walk(context, &walk, error));
@@ -150,31 +150,56 @@ static zs_status bake(zs_context *context, zs_program *solid, baker *b, zs_error
     return zs_pool_run(zs_context_pool(context), NULL, b->nodes[1], join_layers, b, error);
 }
 
-zs_status zs_clearance_bake(zs_context *context, zs_program *solid, const zs_box *box, int pixels,
-                            zs_clearance *clearance, zs_error *error)
+static zs_status bake(zs_context *context, zs_program *solid, baker *b, zs_table **table, zs_error *error)
+{
+    const size_t count = b->nodes[0] * b->nodes[1] * b->nodes[2];
+    b->inside = calloc(count, 1);
+    b->layers = malloc(2 * count * sizeof *b->layers);
+    b->table = zs_table_allocate((uint32_t)count);
+    zs_status status =
+        b->inside && b->layers && b->table ? measure(context, solid, b, error) : zs_fail_memory(error);
+    free(b->inside);
+    free(b->layers);
+    if (status == ZS_OK)
+        *table = b->table;
+    else
+        zs_table_release(b->table);
+    return status;
+}
+
+static zs_clearance_grid lay_out(const zs_box *box, int pixels, baker *b)
 {
     const zs_vec3 size = zs_box_size(box), center = zs_box_center(box);
     const int most = ZS_MIN(ZS_MAX(pixels / PIXELS_PER_NODE / 16 * 16, MIN_NODES), MAX_NODES), margin = 4;
     const double spacing = fmax(size.x, fmax(size.y, size.z)) / (most - margin);
-    baker b = {0};
-    *clearance = (zs_clearance){
-        .grid = {.spacing = (float)spacing, .unit = (float)(spacing / 2 / UNITS_PER_SAMPLE)}, .count = 1};
+    zs_clearance_grid grid = {.spacing = (float)spacing, .unit = (float)(spacing / 2 / UNITS_PER_SAMPLE)};
     for (int axis = 0; axis < 3; axis++) {
-        b.nodes[axis] = (size_t)ceil(size.at[axis] / spacing / 4 - 1e-6) * 4 + (size_t)margin;
-        b.samples[axis] = 2 * b.nodes[axis];
-        b.lattice.origin[axis] = center.at[axis] - spacing * (double)(b.nodes[axis] - 1) / 2;
-        b.lattice.step[axis] = spacing / 2;
-        b.lattice.size[axis] = (int32_t)b.samples[axis];
-        clearance->grid.low[axis] = (float)b.lattice.origin[axis];
-        clearance->grid.size[axis] = (float)b.nodes[axis];
-        clearance->count *= b.nodes[axis];
+        b->nodes[axis] = (size_t)ceil(size.at[axis] / spacing / 4 - 1e-6) * 4 + (size_t)margin;
+        b->samples[axis] = 2 * b->nodes[axis];
+        b->lattice.origin[axis] = center.at[axis] - spacing * (double)(b->nodes[axis] - 1) / 2;
+        b->lattice.step[axis] = spacing / 2;
+        b->lattice.size[axis] = (int32_t)b->samples[axis];
+        grid.low[axis] = (float)b->lattice.origin[axis];
+        grid.size[axis] = (float)b->nodes[axis];
     }
-    b.inside = calloc(clearance->count, 1);
-    b.layers = malloc(2 * clearance->count * sizeof *b.layers);
-    b.words = clearance->words = malloc(clearance->count * sizeof *b.words);
-    zs_status status =
-        b.inside && b.layers && b.words ? bake(context, solid, &b, error) : zs_fail_memory(error);
-    free(b.inside);
-    free(b.layers);
-    return status;
+    return grid;
+}
+
+zs_status zs_clearance_find(const zs_field *field, const zs_stage *stage, zs_program *solid, int pixels,
+                            zs_clearance *clearance, zs_error *error)
+{
+    baker b = {0};
+    const zs_box *box = &stage->report.extent.bounds;
+    clearance->grid = lay_out(box, pixels, &b);
+    const struct {
+        zs_box box, cut;
+        float level, spacing;
+    } recipe = {*box, zs_stage_cut(stage), stage->level, clearance->grid.spacing};
+    const uint64_t key = zs_hash(&recipe, sizeof recipe, 0);
+    clearance->table = zs_memo_find(field->memo, key);
+    if (clearance->table)
+        return ZS_OK;
+    ZS_TRY(bake(field->context, solid, &b, &clearance->table, error));
+    zs_memo_keep(field->memo, key, clearance->table);
+    return ZS_OK;
 }

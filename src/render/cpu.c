@@ -50,12 +50,9 @@ void zs_cpu_renderer_destroy(zs_cpu_renderer *r)
         free(r->scratch[i].tile);
         free(r->scratch[i].rows);
     }
-
     zs_program_release(r->shade);
     zs_program_release(r->cliff);
-
     free(r->scratch);
-
     free(r);
 }
 
@@ -163,6 +160,7 @@ static zs_status prepare_scratch(const zs_cpu_renderer *r, tile_scratch *scratch
         return zs_fail_memory(error);
     tile->rays = &r->scene->stage.rays;
     tile->depths = r->scene->depths;
+    tile->faces_cap = zs_scene_faces_cap(r->scene);
     tile->wants_depth = options->mode != ZS_RENDER_MASK;
     tile->wants_gradient = options->mode == ZS_RENDER_LIT || options->mode == ZS_RENDER_NORMALS;
     return ZS_OK;

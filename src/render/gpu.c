@@ -48,6 +48,7 @@ typedef struct device_state {
     size_t shaders_made;
     uint32_t slots; // that the interpreter has room for; it only grows, so that few shaders are made
     zs_buffer words, grid;
+    zs_table *grid_table; // what `grid` holds, or NULL
     band bands[2];
     uint64_t timed_key; // the scene's shader for which `band_size` was measured
     size_t band_size;
@@ -87,6 +88,7 @@ static void release_state(zs_vulkan *vk, void *state)
         forget_shader(vk, &device->shaders[i]);
     zs_buffer_destroy(vk, &device->words);
     zs_buffer_destroy(vk, &device->grid);
+    zs_table_release(device->grid_table);
     free(device);
 }
 
@@ -160,13 +162,11 @@ static zs_status stage_tile(void *user, size_t index, int thread, zs_error *erro
     return ZS_OK;
 }
 
-static zs_status upload(const pass *p, const zs_batch *batch, zs_buffer *buffer, const void *words,
-                        size_t size, zs_error *error)
+static zs_status upload_table(const pass *p, band *b, zs_buffer *buffer, const zs_table *table,
+                              zs_error *error)
 {
-    ZS_TRY(zs_buffer_reserve(p->vk, buffer, ZS_MEMORY_DEVICE, size, error));
-    if (size)
-        zs_batch_update(p->vk, batch, buffer, words, size);
-    return ZS_OK;
+    return zs_batch_upload(p->vk, &b->batch, buffer, table ? table->words : NULL, table ? table->count : 0,
+                           error);
 }
 
 static zs_status find_shader(pass *p, band *b, const shader **found, zs_error *error)
@@ -185,44 +185,53 @@ static zs_status find_shader(pass *p, band *b, const shader **found, zs_error *e
     forget_shader(p->vk, entry);
     zs_status status = zs_gpu_shader_create(p->vk, p->canvas->scene, slots, &entry->pipeline, &table, error);
     if (status == ZS_OK)
-        status = zs_batch_begin(p->vk, &b->batch, error);
-    if (status == ZS_OK)
-        status = upload(p, &b->batch, &entry->table, table ? table->words : NULL,
-                        table ? table->count * sizeof(uint32_t) : 0, error);
+        status = upload_table(p, b, &entry->table, table, error);
     zs_table_release(table);
     ZS_TRY(status);
-    ZS_TRY(zs_batch_finish(p->vk, &b->batch, error));
     entry->key = key;
     *found = entry;
     p->last_arrival = zs_seconds();
     return ZS_OK;
 }
 
-static zs_status upload_scene(const pass *p, zs_error *error)
+// Another thread's picture may come between the passes of this one.
+static zs_status upload_grid(const pass *p, zs_error *error)
+{
+    device_state *device = p->device;
+    zs_table *table = p->canvas->scene->clearance.table;
+    if (device->grid.size && (!table || table == device->grid_table))
+        return ZS_OK;
+    zs_table_release(device->grid_table);
+    device->grid_table = NULL;
+    ZS_TRY(upload_table(p, &device->bands[0], &device->grid, table, error));
+    device->grid_table = zs_table_retain(table);
+    return ZS_OK;
+}
+
+static zs_status upload_settings(const pass *p, zs_error *error)
 {
     const zs_scene *scene = p->canvas->scene;
-    const size_t first = zs_source_uniforms(scene->field->source).word_count;
     struct {
         zs_settings settings;
-        float offsets[ZS_MAX_SAMPLES][2];
+        float offsets[ZS_RENDER_MAX_SAMPLES][2];
     } tail = {.settings = zs_scene_settings(scene)};
     for (int i = 0; i < 2 * p->canvas->samples; i++)
         tail.offsets[i / 2][i % 2] = p->canvas->offsets[i % 2][i / 2];
-    uint32_t *words = malloc(first * sizeof *words + sizeof tail);
+    const size_t uniform_bytes = zs_source_uniforms(scene->field->source).word_count * sizeof(uint32_t);
+    char *words = malloc(uniform_bytes + sizeof tail);
     if (!words)
         return zs_fail_memory(error);
-    memcpy(words, scene->field->uniforms, first * sizeof *words);
-    memcpy(words + first, &tail, sizeof tail);
+    memcpy(words, scene->field->uniforms, uniform_bytes);
+    memcpy(words + uniform_bytes, &tail, sizeof tail);
     zs_batch *batch = &p->device->bands[0].batch;
-    zs_status status = zs_batch_begin(p->vk, batch, error);
+    zs_buffer *buffer = &p->device->words;
+    zs_status status = zs_buffer_reserve(p->vk, buffer, ZS_MEMORY_DEVICE, uniform_bytes + sizeof tail, error);
     if (status == ZS_OK)
-        status = upload(p, batch, &p->device->words, words, first * sizeof *words + sizeof tail, error);
+        status = zs_batch_begin(p->vk, batch, error);
+    if (status == ZS_OK)
+        zs_batch_update(p->vk, batch, buffer, words, uniform_bytes + sizeof tail);
     free(words);
-    ZS_TRY(status);
-    if (!p->canvas->edges)
-        ZS_TRY(upload(p, batch, &p->device->grid, scene->clearance.words,
-                      scene->clearance.count * sizeof(uint32_t), error));
-    return zs_batch_submit(p->vk, batch, error);
+    return status == ZS_OK ? zs_batch_submit(p->vk, batch, error) : status;
 }
 
 // Gives the wanted tiles their places. Returns how many there are.
@@ -337,7 +346,8 @@ static zs_status run_bands(pass *p, const char *stage, zs_error *error)
     if (device->timed_key != key)
         device->band_size = 0;
     device->timed_key = key;
-    ZS_TRY(upload_scene(p, error));
+    ZS_TRY(upload_grid(p, error));
+    ZS_TRY(upload_settings(p, error));
     size_t turn = 0;
     for (size_t first = 0; first < tile_count; turn ^= 1) {
         band *b = &device->bands[turn];

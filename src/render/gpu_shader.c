@@ -34,19 +34,16 @@ size_t zs_gpu_shader_operations(const zs_scene *scene)
 
 static uint64_t hash_with(uint64_t seed, const zs_function *function)
 {
-    if (!function)
-        return seed + 1;
-    seed = zs_hash(function->lines, function->count * sizeof *function->lines,
-                   seed ^ zs_function_hash(function));
-    return function->table ? zs_hash(function->table->words, function->table->count * sizeof(uint32_t), seed)
-                           : seed;
+    if (function && function->has_loops) // whose lines the shader reports
+        seed = zs_hash(function->lines, function->count * sizeof *function->lines, seed);
+    return zs_function_fingerprint(function, seed);
 }
 
 uint64_t zs_gpu_shader_key(const zs_scene *scene, uint32_t slots)
 {
     const zs_field *field = scene->field;
     const zs_render_mode mode = scene->options->mode;
-    const uint32_t traits[] = {mode == ZS_RENDER_LIT, mode == ZS_RENDER_MASK, scene->clearance.words != NULL,
+    const uint32_t traits[] = {mode == ZS_RENDER_LIT, mode == ZS_RENDER_MASK, scene->clearance.table != NULL,
                                slots, zs_source_uniforms(field->source).word_count};
     uint64_t key = hash_with(zs_hash(traits, sizeof traits, 0), field->color.general);
     if (!zs_gpu_shader_interprets(scene))
@@ -60,7 +57,8 @@ uint64_t zs_gpu_shader_key(const zs_scene *scene, uint32_t slots)
 static bool may_hash(const zs_function *function)
 {
     for (uint32_t i = 0; function && i < function->count; i++)
-        if (function->nodes[i].op == ZS_OP_FRACT || function->nodes[i].op == ZS_OP_MOD)
+        if (function->nodes[i].op == ZS_OP_FRACT || function->nodes[i].op == ZS_OP_MOD ||
+            function->nodes[i].op == ZS_OP_AS_INT)
             return true;
     return false;
 }
@@ -130,15 +128,15 @@ static zs_status write_shader(writer *w, const zs_vulkan *vk, uint32_t slots, zs
             mode == ZS_RENDER_LIT    ? "#define ZS_LIT\n"
             : mode == ZS_RENDER_MASK ? "#define ZS_MASK\n"
                                      : "",
-            scene->clearance.words ? "#define ZS_GRID\n" : "", zs_embedded_gpu_bindings);
-    // Software devices round a fused product. Mesa 25 drops a rounding to float that is widened again, and
+            scene->clearance.table ? "#define ZS_GRID\n" : "", zs_embedded_gpu_bindings);
+    // Mesa 25 drops a rounding to float that is widened again, and
     // `precise` does not reach a conversion, so a zero that it cannot see stands between the two.
     static const char in_doubles[] =
         "float zsFma(float a, float b, float c) {\n"
         "    precise double sum = double(a) * double(b) + double(c);\n"
         "    return uintBitsToFloat(floatBitsToUint(float(sum)) + gl_WorkGroupID.z);\n"
         "}\n";
-    fputs(vk->software && vk->has_doubles ? in_doubles : "#define zsFma fma\n", w->stream);
+    fputs(vk->fuses_in_doubles ? in_doubles : "#define zsFma fma\n", w->stream);
     zs_ref inputs[6], paint[3];
     for (uint32_t i = 0; i < ZS_COUNT(inputs); i++)
         inputs[i] = zs_graph_input(w->graph, i);

@@ -70,15 +70,16 @@ static void call_grid(void *user, zs_graph *graph, const zs_ref *point, zs_ref *
 
 static zs_status build(builder *b, zs_graph *graph, zs_kernel_kind kind, zs_ref *results, zs_error *error)
 {
-    const zs_clearance *clearance = &b->scene->clearance;
+    zs_table *grid = b->scene->clearance.table;
     const zs_settings settings = zs_scene_settings(b->scene);
     float numbers[SETTING_WORDS];
     memcpy(numbers, &settings, sizeof numbers);
     graph->simplify = true;
     for (size_t word = 0; word < SETTING_WORDS; word++)
         b->settings[word] = zs_graph_float(graph, numbers[word]);
-    if (clearance->words && kind == ZS_KERNEL_SHADE)
-        b->grid = zs_graph_add_words(graph, ZS_INT, clearance->words, (uint32_t)clearance->count);
+    if (grid && kind == ZS_KERNEL_SHADE)
+        b->grid = (zs_lookup){ZS_INT, zs_graph_adopt_table(graph, grid), grid->count, (uint32_t)INT32_MIN,
+                              INT32_MAX};
 
     // Each kernel takes the settings before the grid, and then its inputs.
     zs_ref arguments[SETTING_WORDS + MAX_INPUTS];
@@ -87,7 +88,7 @@ static zs_status build(builder *b, zs_graph *graph, zs_kernel_kind kind, zs_ref 
         arguments[ZS_SETTING(grid) + i] = zs_graph_input(graph, i);
     const zs_hook hooks[] = {{"zsSolid", call_solid, b},
                              {"zsPaint", call_paint, b},
-                             {"zsClearance", clearance->words ? call_grid : call_solid, b}};
+                             {"zsClearance", grid ? call_grid : call_solid, b}};
     ZS_TRY(zs_module_create(zs_render_spirv, ZS_COUNT(zs_render_spirv), &b->module, error));
     zs_invocation invocation = {kernels[kind].name, arguments, results, hooks, ZS_COUNT(hooks)};
     zs_status status = zs_module_call(b->module, graph, &invocation, error);

@@ -38,6 +38,8 @@ static zs_status validate_camera(const zs_camera *camera, zs_error *error)
 
 zs_status zs_render_validate(const zs_render_options *options, zs_error *error)
 {
+    if (!options)
+        return ZS_OK;
     if (options->width < 1 || options->height < 1 || options->width > ZS_RENDER_MAX_SIDE ||
         options->height > ZS_RENDER_MAX_SIDE || options->width * options->height > ZS_RENDER_MAX_PIXELS)
         return zs_fail(
@@ -46,9 +48,11 @@ zs_status zs_render_validate(const zs_render_options *options, zs_error *error)
             options->width, options->height, ZS_RENDER_MAX_SIDE, ZS_RENDER_MAX_PIXELS);
     if ((unsigned)options->mode > ZS_RENDER_MASK)
         return zs_fail(error, ZS_BAD_INPUT, "there is no mode number %d", (int)options->mode);
-    if (options->samples < 1 || options->samples > ZS_MAX_SAMPLES)
+    if (options->samples < 1 || options->samples > ZS_RENDER_MAX_SAMPLES)
         return zs_fail(error, ZS_BAD_INPUT, "%d samples: the number must be from 1 to %d", options->samples,
-                       ZS_MAX_SAMPLES);
+                       ZS_RENDER_MAX_SAMPLES);
+    if (options->extent)
+        ZS_TRY(zs_bounds_validate(&options->extent->bounds, error));
     return validate_camera(&options->camera, error);
 }
 
@@ -85,13 +89,13 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
     canvas.depth = options->mode == ZS_RENDER_DEPTH     ? canvas.floats
                    : options->mode == ZS_RENDER_NORMALS ? options->depth
                                                         : NULL;
-    const size_t words = (size_t)options->width * (size_t)options->height;
+    const size_t pixels = (size_t)options->width * (size_t)options->height;
     if (canvas.rgba)
-        zs_expect_writes(canvas.rgba, 4 * words);
+        zs_expect_writes(canvas.rgba, 4 * pixels);
     else
-        zs_expect_writes(canvas.floats, words * (size_t)zs_render_channels(options->mode) * sizeof(float));
+        zs_expect_writes(canvas.floats, pixels * (size_t)zs_render_channels(options->mode) * sizeof(float));
     if (canvas.depth)
-        zs_expect_writes(canvas.depth, words * sizeof(float));
+        zs_expect_writes(canvas.depth, pixels * sizeof(float));
     zs_cpu_renderer *cpu = NULL;
     zs_gpu *gpu = NULL;
     uint8_t *edges = NULL;
@@ -117,12 +121,15 @@ static zs_status render(const zs_field *field, const zs_render_options *options,
 zs_status zs_render(const zs_field *field, const zs_render_options *options, uint8_t *rgba,
                     zs_render_report *report, zs_error *error)
 {
-    return render(field, options, (zs_canvas){.rgba = rgba}, report, error);
+    const zs_render_options defaults = zs_render_defaults();
+    return render(field, options ? options : &defaults, (zs_canvas){.rgba = rgba}, report, error);
 }
 
 zs_status zs_render_floats(const zs_field *field, const zs_render_options *options, float *pixels,
                            zs_render_report *report, zs_error *error)
 {
+    const zs_render_options defaults = zs_render_defaults();
+    options = options ? options : &defaults;
     if (options->mode != ZS_RENDER_LIT)
         return render(field, options, (zs_canvas){.floats = pixels}, report, error);
     // The bytes take the first quarter of the buffer, and spread out from the end.

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "render/cells.h"
 
-#include <string.h>
-
 enum {
     DISTRICT = 4 * ZS_TILE,
     MAX_MARCHED_OPERATIONS = 300, // past this, reading the grid is quicker than the field
@@ -24,9 +22,7 @@ zs_status zs_scene_init(zs_scene *scene, const zs_field *field, const zs_render_
                         .tile_count =
                             squares_along(options->width, ZS_TILE) * squares_along(options->height, ZS_TILE)};
     ZS_TRY(zs_stage_set(field, options, &scene->stage, error));
-    zs_extent cut = {.level = scene->stage.level};
-    memcpy(cut.bounds.min, scene->stage.studio.low, sizeof cut.bounds.min);
-    memcpy(cut.bounds.max, scene->stage.studio.high, sizeof cut.bounds.max);
+    const zs_extent cut = {.bounds = zs_stage_cut(&scene->stage), .level = scene->stage.level};
     // A flat mask that does not zoom out lies within the box.
     const bool within = zs_scene_is_flat_mask(scene) && options->camera.zoom >= 1;
     return zs_field_solid(field, &cut, !within, &scene->solid, error);
@@ -38,14 +34,14 @@ bool zs_scene_is_flat_mask(const zs_scene *scene)
            zs_field_is_2d(scene->field);
 }
 
-static bool faces_the_box(const zs_render_options *options)
+bool zs_scene_faces_cap(const zs_scene *scene)
 {
+    const zs_render_options *options = scene->options;
     const zs_view view = options->camera.view;
     return options->mode != ZS_RENDER_LIT && options->camera.zoom >= 1 &&
            (view == ZS_VIEW_FRONT || view == ZS_VIEW_TOP || view == ZS_VIEW_SIDE);
 }
 
-// The box's front lies within the first step.
 static zs_status find_caps(const zs_scene *scene, int x, int y, zs_worker *worker, uint16_t *capped,
                            zs_error *error)
 {
@@ -71,7 +67,7 @@ static zs_status survey_district(void *user, size_t index, int thread, zs_worker
                       true,
                       0};
     zs_district *district = &scene->districts[index];
-    if (faces_the_box(scene->options) && scene->stage.level >= 0)
+    if (zs_scene_faces_cap(scene) && scene->stage.level >= 0)
         ZS_TRY(find_caps(scene, cells.x, cells.y, worker, &district->capped, error));
     if (district->capped == UINT16_MAX)
         return ZS_OK;
@@ -93,7 +89,7 @@ static zs_status prepare_light(zs_scene *scene, zs_error *error)
     if (options->mode != ZS_RENDER_LIT ||
         (scene->stage.like_distance && function->count <= MAX_MARCHED_OPERATIONS && !function->has_loops))
         return ZS_OK;
-    ZS_TRY(zs_clearance_bake(scene->field->context, scene->solid, &scene->stage.report.extent.bounds,
+    ZS_TRY(zs_clearance_find(scene->field, &scene->stage, scene->solid,
                              ZS_MIN(options->width, options->height), &scene->clearance, error));
     scene->stage.studio.grain = scene->clearance.grid.spacing;
     scene->stage.studio.distance_scale = 1;
@@ -123,7 +119,7 @@ void zs_scene_free(zs_scene *scene)
     zs_program_release(scene->solid);
     free(scene->districts);
     free(scene->depths);
-    free(scene->clearance.words);
+    zs_table_release(scene->clearance.table);
 }
 
 zs_tile_patch zs_scene_patch(const zs_scene *scene, size_t tile)

@@ -24,7 +24,7 @@ typedef struct zs_scene {
     float *depths; // at each step, and at four more
     zs_district *districts;
     size_t district_count;
-    zs_clearance clearance; // with no words where the light marches the field itself
+    zs_clearance clearance; // with no table where the light marches the field itself
 } zs_scene;
 
 // On failure there is nothing to free.
@@ -34,6 +34,9 @@ zs_status zs_scene_prepare_rays(zs_scene *scene, zs_error *error);
 void zs_scene_free(zs_scene *scene);
 
 bool zs_scene_is_flat_mask(const zs_scene *scene);
+
+// Whether all rays meet the front of the box head on, half a step deep, and the picture needs no light.
+bool zs_scene_faces_cap(const zs_scene *scene);
 
 // A tile, cut short at the picture's edge, with what its district knows.
 typedef struct zs_tile_patch {

@@ -20,7 +20,7 @@ zs_tile *zs_tile_create(int samples)
     zs_tile *tile = zs_allocate_aligned(header + ARRAYS * capacity * sizeof(float), 1);
     if (!tile)
         return NULL;
-    *tile = (zs_tile){.capacity = capacity};
+    *tile = (zs_tile){0};
     float **floats[] = {&tile->u,           &tile->v,           &tile->depth,       &tile->gradient[0],
                         &tile->gradient[1], &tile->gradient[2], &tile->outer_depth, &tile->inner_depth,
                         &tile->outer_value, &tile->inner_value};
@@ -48,23 +48,66 @@ typedef struct batch {
     size_t count;
 } batch;
 
-ZS_VECTORIZED static void place_samples(const zs_tile *tile, const float *restrict depths,
-                                        batch *restrict out)
+static inline __attribute__((always_inline)) void place(const zs_tile *tile, const float *restrict depths,
+                                                        int samples, batch *restrict out)
 {
     const zs_rays rays = *tile->rays;
     for (size_t n = 0; n < out->count; n++) {
         const size_t first = (size_t)out->packets[n] * ZS_PACKET;
         const float *restrict u = tile->u + first, *restrict v = tile->v + first;
         for (int axis = 0; axis < 3; axis++) {
-            float *restrict points = out->points[axis] + n * SAMPLES * ZS_PACKET;
+            float *restrict points = out->points[axis] + n * (size_t)samples * ZS_PACKET;
 #pragma GCC unroll 1
             for (int i = 0; i < ZS_PACKET; i++) {
                 zs_ray_axis ray = zs_rays_axis(&rays, axis, u[i], v[i]);
-                for (int k = 0; k < SAMPLES; k++)
+                for (int k = 0; k < samples; k++)
                     points[k * ZS_PACKET + i] = ray.origin + depths[k] * ray.direction;
             }
         }
     }
+}
+
+ZS_VECTORIZED static void place_samples(const zs_tile *tile, const float *depths, int samples, batch *out)
+{
+    if (samples == SAMPLES)
+        place(tile, depths, SAMPLES, out);
+    else
+        place(tile, depths, 1, out);
+}
+
+// Takes one sample on each ray, or all of a cell's.
+static zs_status take_samples(const tracer *t, zs_program *program, const float *depths, int samples,
+                              batch *out, zs_error *error)
+{
+    place_samples(t->tile, depths, samples, out);
+    return zs_program_run(program, t->worker,
+                          (const float *[]){out->points[0], out->points[1], out->points[2]},
+                          (float *[]){out->values}, out->count * (size_t)samples * ZS_PACKET, error);
+}
+
+// A ray that is in the solid just behind the front of the box has its hit and its normal from that one
+// sample. Leaves the packets that have other rays.
+static zs_status meet_cap(const tracer *t, zs_program *program, batch *samples, zs_error *error)
+{
+    zs_tile *tile = t->tile;
+    const float front = tile->rays->step / 2, behind = front + tile->rays->step / 64;
+    ZS_TRY(take_samples(t, program, &behind, 1, samples, error));
+    size_t kept = 0;
+    for (size_t n = 0; n < samples->count; n++) {
+        const uint32_t packet = samples->packets[n];
+        for (uint32_t lane = 0, ray = packet * ZS_PACKET; lane < ZS_PACKET; lane++, ray++) {
+            if (!(samples->values[n * ZS_PACKET + lane] < 0))
+                continue;
+            tile->going[packet] &= (uint16_t) ~(1u << lane);
+            tile->depth[ray] = front;
+            for (int axis = 0; axis < 3; axis++)
+                tile->gradient[axis][ray] = -tile->rays->direction[axis];
+        }
+        samples->packets[kept] = packet;
+        kept += tile->going[packet] != 0;
+    }
+    samples->count = kept;
+    return ZS_OK;
 }
 
 // How much a ray's values change over the step next to that from sample k.
@@ -147,10 +190,9 @@ static zs_status sample_batch(const tracer *t, zs_program *program, int step, ba
 {
     zs_tile *tile = t->tile;
     const float *depths = tile->depths + step;
-    place_samples(tile, depths, samples);
-    ZS_TRY(zs_program_run(program, t->worker,
-                          (const float *[]){samples->points[0], samples->points[1], samples->points[2]},
-                          (float *[]){samples->values}, samples->count * SAMPLES * ZS_PACKET, error));
+    if (step == 0 && tile->faces_cap)
+        ZS_TRY(meet_cap(t, program, samples, error));
+    ZS_TRY(take_samples(t, program, depths, SAMPLES, samples, error));
     scan_samples(samples);
     dips found;
     found.count = 0;

@@ -17,7 +17,7 @@ typedef struct zs_tile {
     const zs_rays *rays;
     const float *depths; // at each step, and at four more
     bool wants_depth, wants_gradient;
-    size_t capacity; // rays
+    bool faces_cap; // see zs_scene_faces_cap()
 
     // The caller fills these in. Columns of cells go block by block of 4 by 4, x fastest in both.
     // Each has whole packets, so some rays are only padding. Depths begin negative.

@@ -244,6 +244,7 @@ static void measure(const gauge *g, double reach, probe *p)
         .forward = middle.along,
         .up = zs_vec3_normalize(up),
         .half_height = zs_vec3_length(up) / cosine / reach,
+        .mirrored = zs_vec3_dot(side.along, zs_vec3_cross(up, middle.along)) > 0,
     };
 }
 

@@ -271,7 +271,7 @@ zs_status zs_project_create(const char *name, const char *text, size_t size, con
     zs_project *made = calloc(1, sizeof *made);
     if (!made)
         return zs_fail_memory(error);
-    zs_status status = read_project(made, name, text, size, options, error);
+    zs_status status = read_project(made, name ? name : "source", text, size, options, error);
     if (status == ZS_OK)
         *project = made;
     else

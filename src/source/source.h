@@ -52,6 +52,7 @@ typedef struct zs_camera_pose {
     bool found;
     zs_vec3 position, forward, up; // the directions have length 1, and are at a right angle
     double half_height;            // of the picture, at distance 1
+    bool mirrored;                 // the picture's right is cross(up, forward)
 } zs_camera_pose;
 
 // The camera that mainImage marches the field's rays from, where it has one in perspective.

@@ -11,7 +11,7 @@ enum { LEAF_POINTS = 5 * 5 * 5 };
 static const double seed_band = 1.25; // in cells
 
 typedef struct harvest {
-    zs_points points;
+    zs_point_list points;
     ZS_ARRAY(zs_walker) walkers;
 } harvest;
 

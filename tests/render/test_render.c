@@ -1,4 +1,5 @@
 // Pictures against closed forms, on the CPU and on Vulkan.
+#include "base/memory.h"
 #include "base/vector.h"
 #include "support/support.h"
 
@@ -218,6 +219,100 @@ static void the_bounds_cap_the_solid(void **state)
                                        : fabsf(depths[pixel] - 1) < 1e-4 && floats[3 * pixel + 2] > 0.999f);
 }
 
+// Intervals cannot show that any of it is solid.
+static void a_cap_ends_where_the_field_rises(void **state)
+{
+    draw_front(*state, "length(p - vec3(0, 0, .5)) - .9 + 5. * (sin(1e3 * p.x) + sin(-1e3 * p.x))");
+    for (int pixel = 0; pixel < PIXELS; pixel++) {
+        const double square = 0.81 - zs_vec3_dot(pixel_center(pixel), pixel_center(pixel));
+        if (square > 0.01)
+            assert_near(depths[pixel], fmin(0.5 + sqrt(square), 1), 1e-3);
+        assert_true(square < 0.26 || floats[3 * pixel + 2] > 0.999f);
+    }
+}
+
+// The second ball's normals come from its hits, since it has no gradient.
+static void a_mirrored_camera_swaps_left_and_right(void **state)
+{
+    static const char balls[] =
+        "min(length(p - vec3(.8, 0, 0)) - .5, length(p + vec3(.6, 0, 0)) < .7 ? -1. : 1.)";
+    static float plain[PIXELS][3];
+    for (zs_view view = ZS_VIEW_CAMERA; view <= ZS_VIEW_FRONT; view++) {
+        zs_render_options options = small(ZS_RENDER_NORMALS, view);
+        draw(*state, balls, NULL, &options);
+        memcpy(plain, floats, sizeof plain);
+        options.camera.mirrored = true;
+        assert_true(draw(*state, balls, NULL, &options).camera.mirrored);
+        int alike = 0, hits = 0;
+        for (int pixel = 0; pixel < PIXELS; pixel++) {
+            const float *opposite = plain[pixel + WIDTH - 1 - 2 * (pixel % WIDTH)];
+            hits += !isnan(opposite[0]);
+            alike += zs_vec3_dot(zs_vec3_load(floats + 3 * pixel), zs_vec3_load(opposite)) > 0.98;
+        }
+        assert_true(hits > PIXELS / 5 && alike > hits * 0.98);
+    }
+}
+
+static void a_left_handed_shader_is_seen_as_it_sees_itself(void **state)
+{
+    static const char text[] =
+        "uniform float hand = 1.; float map(vec3 p) { return length(p - vec3(1, 0, 0)) - .9; }\n"
+        "void mainImage(out vec4 color, vec2 pixel) {\n"
+        "vec3 ray = normalize(vec3((pixel - .5 * iResolution.xy) / iResolution.y, -hand)); float t = 0.;\n"
+        "for (int i = 0; i < 99; i++) t += map(vec3(0, 0, 4. * hand) + t * ray); color = vec4(t); }";
+    zs_error error;
+    zs_field *field = NULL;
+    zs_render_report report;
+    const zs_render_options options = small(ZS_RENDER_MASK, ZS_VIEW_ORBIT);
+    assert_ok(zs_field_compile(*state, "ball.glsl", text, sizeof text - 1, NULL, &field, &error));
+    for (int hand = -1; hand <= 1; hand += 2) {
+        assert_ok(zs_field_set_uniform(field, "hand", &(double){hand}, 1, &error));
+        assert_ok(zs_render_floats(field, &options, floats, &report, &error));
+        assert_true(report.extent.viewpoint.found && report.camera.mirrored == (hand < 0));
+        assert_near(floats[PIXELS / 2 + WIDTH / 2 + 25] - floats[PIXELS / 2 + WIDTH / 2 - 25], 1, 0);
+    }
+    zs_field_destroy(field);
+}
+
+static bool count_grids(void *user, const char *stage, float fraction)
+{
+    *(int *)user += !strcmp(stage, "lighting") && fraction == 1;
+    return true;
+}
+
+static void the_grid_for_the_light_lasts_until_the_solid_changes(void **state)
+{
+    (void)state;
+    static const char uneven[] = "dot(p, p) - 1. + .3 * sin(5. * p.y + iTime)";
+    static uint8_t fresh[PIXELS][4];
+    zs_error error;
+    zs_context *context = NULL;
+    zs_field *field = NULL;
+    int grids = 0;
+    const zs_context_options counting = {.device = ZS_DEVICE_CPU, .progress = count_grids, .user = &grids};
+    zs_render_options options = small(ZS_RENDER_LIT, ZS_VIEW_ORBIT);
+    zs_extent extent = {.bounds = {{-1.2f, -1.2f, -1.2f}, {1.2f, 1.2f, 1.2f}}, .floor = -1.2f};
+    options.extent = &extent;
+    assert_ok(zs_context_create(&counting, &context, &error));
+    assert_ok(zs_field_load(context, NULL, &(zs_field_options){.expression = uneven}, &field, &error));
+    assert_ok(zs_render(field, &options, fresh[0], NULL, &error));
+    assert_ok(zs_render(field, &options, rgba[0], NULL, &error));
+    assert_memory_equal(rgba, fresh, sizeof fresh);
+    options.camera.yaw += 90;
+    assert_ok(zs_render(field, &options, rgba[0], NULL, &error));
+    assert_int_equal(grids, 1);
+
+    assert_ok(zs_field_set_time(field, 1, &error));
+    assert_ok(zs_render(field, &options, rgba[0], NULL, &error));
+    extent.level = 0.1f;
+    assert_ok(zs_render(field, &options, rgba[0], NULL, &error));
+    extent.bounds.max[1] = 0;
+    assert_ok(zs_render(field, &options, rgba[0], NULL, &error));
+    assert_int_equal(grids, 4);
+    zs_field_destroy(field);
+    zs_context_destroy(context);
+}
+
 static void masks_sample_pixel_centres(void **state)
 {
     static const char *const discs[] = {"length(p.xy - vec2(.4, .1)) - .805",
@@ -296,8 +391,8 @@ static void pictures_do_not_depend_on_threads_or_back_end(void **state)
 static void bad_options_are_refused(void **state)
 {
     (void)state;
-    zs_render_options options[5];
-    for (size_t i = 0; i < 5; i++)
+    zs_render_options options[6];
+    for (size_t i = 0; i < ZS_COUNT(options); i++)
         options[i] = small(ZS_RENDER_LIT, ZS_VIEW_CAMERA);
     assert_int_equal(zs_render_validate(&options[0], NULL), ZS_OK);
     options[0].width = 0;
@@ -305,7 +400,8 @@ static void bad_options_are_refused(void **state)
     options[2].samples = 17;
     options[3].camera.fov = NAN;
     options[4].camera.eye[2] = 0;
-    for (size_t i = 0; i < 5; i++)
+    options[5].extent = &(zs_extent){0};
+    for (size_t i = 0; i < ZS_COUNT(options); i++)
         assert_int_equal(zs_render_validate(&options[i], NULL), ZS_BAD_INPUT);
 }
 
@@ -345,12 +441,16 @@ int main(void)
                                          cmocka_unit_test(the_dips_of_a_floor_are_lit),
                                          cmocka_unit_test(a_division_by_zero_is_infinite),
                                          cmocka_unit_test(the_bounds_cap_the_solid),
+                                         cmocka_unit_test(a_cap_ends_where_the_field_rises),
+                                         cmocka_unit_test(a_mirrored_camera_swaps_left_and_right),
                                          cmocka_unit_test(masks_sample_pixel_centres),
                                          cmocka_unit_test(each_view_looks_along_its_axis),
                                          cmocka_unit_test(a_lit_picture_is_framed_smooth_and_shadowed),
+                                         cmocka_unit_test(a_left_handed_shader_is_seen_as_it_sees_itself),
                                          cmocka_unit_test(a_room_is_seen_from_inside)};
     const struct CMUnitTest once[] = {cmocka_unit_test(pictures_do_not_depend_on_threads_or_back_end),
                                       cmocka_unit_test(bad_options_are_refused),
+                                      cmocka_unit_test(the_grid_for_the_light_lasts_until_the_solid_changes),
                                       cmocka_unit_test(a_callback_cannot_deadlock_the_gpu)};
     return cmocka_run_group_tests_name("CPU", on_each, open_cpu, close_device) +
            cmocka_run_group_tests_name("Vulkan", on_each, open_gpu, close_device) +
