@@ -34,6 +34,7 @@ zs_context_options zs_context_defaults(void)
 
 zs_status zs_context_create(const zs_context_options *options, zs_context **context, zs_error *error)
 {
+    *context = NULL;
     zs_context *made = malloc(sizeof *made);
     if (!made)
         return zs_fail_memory(error);

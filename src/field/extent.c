@@ -17,7 +17,12 @@
 #define SAMPLED_MARGIN 0.04
 #define LOOSENESS 0.08
 #define UNSIGNED_LEVEL (1.0 / 400)
-#define BEYOND_SIGHT 8
+
+// As multiples of the diagonal of what a shader's camera sees.
+#define FAR_BEYOND_SIGHT 8
+#define BEYOND_SIGHT 3
+
+#define WIDE_APART 16 // times a floor's relief
 
 enum { SEEDS_PER_SCALE = 64, SEEDS_PER_ROUND = 1024, ROUNDS = 6, SCALES = 32 };
 
@@ -122,6 +127,9 @@ static zs_status take_survey(survey *s, zs_error *error)
 static zs_bounds_kind fit_box(const survey *s, zs_box *box)
 {
     double diagonal = fmax(finite_diagonal(s), 1e-3 * FINEST_SCALE);
+    // Far from the origin, a margin must still be more than floats round away.
+    for (int axis = 0; axis < 3; axis++)
+        diagonal = fmax(diagonal, is_endless(s, axis) ? 0 : 0x1p-16 * fabsf(s->found.min[axis]));
     zs_box proved = zs_box_grown(s->hull.box, PROVED_MARGIN * diagonal),
            limit = zs_box_grown(s->found, LOOSENESS * diagonal);
     zs_bounds_kind kind = ZS_BOUNDS_PROVED;
@@ -207,8 +215,44 @@ static zs_status choose_box(survey *s, bool is_2d, zs_box *box, zs_error *error)
     return ZS_OK;
 }
 
-// Things on a floor are what is left above the highest surface point in the far distance.
-static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
+// The caller frees its prober, also on failure.
+static zs_status survey_above(const survey *s, float height, survey *above, zs_error *error)
+{
+    *above = (survey){
+        .probe = {.context = s->probe.context, .program = s->probe.program, .region = s->probe.region},
+        .reach = s->reach};
+    above->probe.region.min[1] = height;
+    return take_survey(above, error);
+}
+
+static bool has_things(const survey *above)
+{
+    return surface(above)->count && !endless_axes(above);
+}
+
+// A rough floor has rare peaks above those that samples met, far and wide. Things are what rises well above
+// them too, and what stands beside that. `*any` turns false if there is none.
+static zs_status leave_out_peaks(survey *above, float relief, bool *any, zs_error *error)
+{
+    if (relief < FINEST_SCALE || finite_diagonal(above) < WIDE_APART * relief ||
+        zs_box_diagonal(&above->hull.box) < above->reach / 4)
+        return ZS_OK;
+    survey higher;
+    zs_status status = survey_above(above, above->probe.region.min[1] + relief, &higher, error);
+    *any = has_things(&higher);
+    if (*any) {
+        const zs_box beside = zs_box_grown(higher.found, finite_diagonal(&higher));
+        above->found = box_around(surface(above), &beside);
+        zs_box_add(&above->found, higher.found.min);
+        zs_box_add(&above->found, higher.found.max);
+    }
+    zs_prober_free(&higher.probe);
+    return status;
+}
+
+// Things on a floor are what is left above the highest surface point in the far distance. `proved` is whether
+// intervals show their end.
+static zs_status find_floor(const survey *s, zs_extent *extent, bool *proved, zs_error *error)
 {
     float lowest = INFINITY, highest = -INFINITY;
     for (size_t i = 0; i < surface(s)->count; i++) {
@@ -220,15 +264,16 @@ static zs_status find_floor(const survey *s, zs_extent *extent, zs_error *error)
     }
     if (!is_endless(s, 0) || is_endless(s, 1) || !is_endless(s, 2) || s->far_share > 0.9 || lowest > highest)
         return ZS_OK;
-    survey above = {
-        .probe = {.context = s->probe.context, .program = s->probe.program, .region = s->probe.region},
-        .reach = s->reach};
-    above.probe.region.min[1] =
-        highest + (highest - lowest) / 8 + 0.01f * (s->found.max[1] - lowest) + FINEST_SCALE;
-    zs_status status = take_survey(&above, error);
-    if (status == ZS_OK && surface(&above)->count && !endless_axes(&above)) {
+    survey above;
+    const float relief = highest - lowest;
+    zs_status status = survey_above(
+        s, highest + relief / 8 + 0.01f * (s->found.max[1] - lowest) + FINEST_SCALE, &above, error);
+    bool any = has_things(&above);
+    if (status == ZS_OK && any)
+        status = leave_out_peaks(&above, relief, &any, error);
+    if (status == ZS_OK && any) {
         double diagonal = finite_diagonal(&above);
-        fit_box(&above, &extent->bounds);
+        *proved = fit_box(&above, &extent->bounds) == ZS_BOUNDS_PROVED;
         for (int axis = 0; axis < 3; axis += 2) {
             extent->bounds.min[axis] -= (float)(0.08 * diagonal);
             extent->bounds.max[axis] += (float)(0.08 * diagonal);
@@ -271,14 +316,17 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
     return ZS_OK;
 }
 
-// Samples lose a thin cable or a tunnel somewhere. Far beyond what a shader's camera sees, that is no real
-// end.
-static void end_at_sight(const survey *s, const zs_box *seen, zs_extent *extent)
+// Samples lose a thin cable, a tunnel or a forest somewhere. Far beyond what a shader's camera sees, that is
+// no real end. A box that cuts the solid anyway gives way sooner.
+static void end_at_sight(zs_box found, const zs_box *seen, zs_extent *extent)
 {
+    const double limit =
+        (extent->kind == ZS_BOUNDS_CHOSEN ? BEYOND_SIGHT : FAR_BEYOND_SIGHT) * zs_box_diagonal(seen);
     for (int axis = 0; axis < 3; axis++)
-        if (zs_box_size(&s->found).at[axis] > BEYOND_SIGHT * zs_box_diagonal(seen)) {
+        if (zs_box_size(&found).at[axis] > limit) {
             extent->endless[axis] = true;
             extent->kind = ZS_BOUNDS_CHOSEN;
+            extent->has_floor = false;
         }
 }
 
@@ -302,9 +350,10 @@ static zs_status anywhere(const zs_field *field, survey *s, zs_extent *extent, z
     extent->kind = fit_box(s, &extent->bounds);
     for (int axis = 0; axis < 3; axis++)
         extent->endless[axis] = is_endless(s, axis);
-    ZS_TRY(find_floor(s, extent, error));
-    if (extent->viewpoint.found && extent->kind == ZS_BOUNDS_SAMPLED)
-        end_at_sight(s, &sight.seen, extent);
+    bool proved = extent->kind == ZS_BOUNDS_PROVED;
+    ZS_TRY(find_floor(s, extent, &proved, error));
+    if (extent->viewpoint.found && !proved)
+        end_at_sight(extent->has_floor ? extent->bounds : s->found, &sight.seen, extent);
     if (!extent->has_floor && extent->viewpoint.found &&
         (extent->endless[0] || extent->endless[1] || extent->endless[2]))
         extent->bounds = sight.seen;

@@ -85,6 +85,7 @@ static zs_status start(zs_field *field, zs_error *error)
 zs_status zs_field_compile(zs_context *context, const char *name, const char *text, size_t size,
                            const zs_field_options *options, zs_field **field, zs_error *error)
 {
+    *field = NULL;
     zs_field_options defaults = zs_field_defaults();
     zs_field *made = calloc(1, sizeof *made);
     if (!made)
@@ -104,6 +105,7 @@ zs_status zs_field_compile(zs_context *context, const char *name, const char *te
 zs_status zs_field_load(zs_context *context, const char *path, const zs_field_options *options,
                         zs_field **field, zs_error *error)
 {
+    *field = NULL;
     if (!path && (!options || !options->expression))
         return zs_fail(error, ZS_BAD_INPUT, "there is no field: give a file or an expression");
     if (!path)

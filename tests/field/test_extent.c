@@ -53,6 +53,15 @@ static void solids_of_any_size_and_place_are_proved(void **state)
     }
 }
 
+static void a_speck_far_away_gets_a_box_with_room_in_it(void **state)
+{
+    (void)state;
+    zs_extent extent = extent_of("length(p - 1e5) - .001");
+    for (int axis = 0; axis < 3; axis++)
+        assert_true(extent.bounds.min[axis] < 1e5f && extent.bounds.max[axis] > 1e5f &&
+                    zs_box_size(&extent.bounds).at[axis] < 1);
+}
+
 static void samples_stand_in_where_intervals_fail(void **state)
 {
     (void)state;
@@ -69,6 +78,53 @@ static void things_on_a_floor_are_framed(void **state)
     expect_around(&extent, (zs_box){{6, -2, -1}, {8, 0, 1}}, 0.15);
     assert_true(extent.has_floor && extent.kind == ZS_BOUNDS_CHOSEN);
     assert_near(extent.floor, -2, 1e-3);
+}
+
+static void the_peaks_of_a_rough_floor_are_no_things(void **state)
+{
+    (void)state;
+    static const char hills[] =
+        "float hash(vec2 p) { return fract(sin(dot(p, vec2(12.4, 78.3))) * 4375.5); }\n"
+        "float row(vec2 i, float u) { return mix(hash(i), hash(i + vec2(1, 0)), u); }\n"
+        "float noise(vec2 p) { vec2 i = floor(p), u = smoothstep(0., 1., p - i);\n"
+        "return mix(row(i, u.x), row(i + vec2(0, 1), u.x), u.y); }\n"
+        "float hills(vec2 p) { return pow(.5 * noise(p * .3) + .25 * noise(p * .7) + .15 * noise(p * 1.5) +\n"
+        ".1 * noise(p * 3.1), 4.); }\n";
+    static const char *const scenes[] = {"p.y - 3. * hills(p.xz)",
+                                         "min(p.y - .5 * hills(p.xz), length(p - vec3(0, 1, 0)) - 1.)"};
+    for (size_t with_ball = 0; with_ball < 2; with_ball++) {
+        zs_error error;
+        zs_extent extent;
+        zs_field *field = compile_field(hills, scenes[with_ball]);
+        assert_ok(zs_field_extent(field, &extent, &error));
+        assert_int_equal(extent.has_floor, with_ball);
+        assert_true(zs_box_diagonal(&extent.bounds) < 20 && zs_box_holds(&extent.bounds, (float[]){1, 1, 1}));
+        zs_field_destroy(field);
+    }
+}
+
+// Intervals prove where the rail ends, and nothing of the hall.
+static void a_box_far_beyond_sight_stays_only_if_it_is_proved(void **state)
+{
+    (void)state;
+    static const char *const scenes[] = {
+        "min(p.y + 1., length(vec3(p.xy - vec2(1, 0), max(abs(p.z) - 900., 0.))) - .5)",
+        "min(min(1. - abs(p.x), 1. - abs(p.y)), 900. - abs(p.z))"};
+    for (size_t is_hall = 0; is_hall < 2; is_hall++) {
+        zs_error error;
+        zs_extent extent;
+        char text[512];
+        (void)snprintf(text, sizeof text,
+                       "float map(vec3 p) { return %s; } void mainImage(out vec4 color, vec2 pixel) {\n"
+                       "vec3 ray = normalize(vec3(pixel / iResolution.y - .5, -1)); float t = 0.;\n"
+                       "for (int i = 0; i < 99; i++) t += map(t * ray); color = vec4(t); }",
+                       scenes[is_hall]);
+        zs_field *field = compile_field(text, NULL);
+        assert_ok(zs_field_extent(field, &extent, &error));
+        assert_true(extent.viewpoint.found);
+        assert_true(is_hall ? zs_box_size(&extent.bounds).z < 20 : zs_box_size(&extent.bounds).z > 1801);
+        zs_field_destroy(field);
+    }
 }
 
 static void endless_solids_get_a_box(void **state)
@@ -132,8 +188,11 @@ static void no_surface_is_bad_input(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(solids_of_any_size_and_place_are_proved),
+                                       cmocka_unit_test(a_speck_far_away_gets_a_box_with_room_in_it),
                                        cmocka_unit_test(samples_stand_in_where_intervals_fail),
                                        cmocka_unit_test(things_on_a_floor_are_framed),
+                                       cmocka_unit_test(the_peaks_of_a_rough_floor_are_no_things),
+                                       cmocka_unit_test(a_box_far_beyond_sight_stays_only_if_it_is_proved),
                                        cmocka_unit_test(endless_solids_get_a_box),
                                        cmocka_unit_test(rooms_enclose_the_viewer),
                                        cmocka_unit_test(unsigned_fields_get_a_level),

@@ -83,6 +83,18 @@ static void the_other_features_take_the_defaults(void **state)
     zs_field_destroy(field);
 }
 
+static void a_failure_leaves_null(void **state)
+{
+    (void)state;
+    zs_context *context = shared_context();
+    zs_field *earlier = compile_field(ball, NULL), *fields[] = {earlier, earlier};
+    assert_int_equal(zs_field_compile(context, NULL, "x", 1, NULL, &fields[0], NULL), ZS_BAD_INPUT);
+    assert_int_equal(zs_field_load(context, NULL, NULL, &fields[1], NULL), ZS_BAD_INPUT);
+    assert_int_equal(zs_context_create(&(zs_context_options){.threads = -1}, &context, NULL), ZS_BAD_INPUT);
+    assert_true(!fields[0] && !fields[1] && !context);
+    zs_field_destroy(earlier);
+}
+
 static void nothing_is_destroyed(void **state)
 {
     (void)state;
@@ -100,6 +112,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_source_needs_no_name), cmocka_unit_test(pictures_take_the_defaults),
-        cmocka_unit_test(the_other_features_take_the_defaults), cmocka_unit_test(nothing_is_destroyed)};
+        cmocka_unit_test(the_other_features_take_the_defaults), cmocka_unit_test(a_failure_leaves_null),
+        cmocka_unit_test(nothing_is_destroyed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
