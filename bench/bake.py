@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """How long `bake` takes, and in how much memory. The output is thrown away, so that the disk has no part in it."""
 
-from common import BUILD, ROOT, build, cost_of, print_heading, print_row
+from common import PRISM, ROOT, print_costs
 
-PRISM, BEADS = ROOT / "examples/prism.glsl", ROOT / "bench/fields/beads.glsl"
+BEADS = ROOT / "bench/fields/beads.glsl"
 SAMPLES = ["--near", "1000000", "--gradient"]
-JOBS = {
+JOBS: dict[str, list] = {
     "The prism, 128 cubed": [PRISM, "--size", "128"],
     "The prism, 1024 cubed": [PRISM, "--size", "1024"],
     "The prism, a million samples near the surface with gradients": [PRISM, *SAMPLES],
@@ -14,14 +14,5 @@ JOBS = {
     "The same, true distances at 128 cubed": [BEADS, "--size", "128", "--true-distance"],
 }
 
-
-def main() -> None:
-    build("zeroset")
-    print_heading("`bake`", "Seconds", "CPU seconds", "MB")
-    for title, words in JOBS.items():
-        cost = cost_of(BUILD / "zeroset", "bake", *words, "-o", "/dev/null", runs=2)
-        print_row(title, f"{cost.seconds:.2f}", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}")
-
-
 if __name__ == "__main__":
-    main()
+    print_costs("bake", {title: [*words, "-o", "/dev/null"] for title, words in JOBS.items()}, runs=2)

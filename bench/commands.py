@@ -7,10 +7,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import BUILD, ROOT, Cost, build, cost_of, print_heading, print_row
+from common import PRISM, ZEROSET, Cost, build, cost_of, print_heading, print_row
 
-ZEROSET = BUILD / "zeroset"
-PRISM = ROOT / "examples/prism.glsl"
 OPERATIONS_A_BALL = 8
 JOBS: dict[str, list[str]] = {
     "eval, one point": ["eval", "--at", "0.1,0.2,0.3"],

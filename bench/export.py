@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
-"""How long an export takes, and how fast its C runs in a plain loop on one thread."""
+"""How fast exported C runs in a plain loop on one thread."""
 
 import tempfile
 from pathlib import Path
 
-from common import BUILD, ROOT, build, cost_of, output_of, print_heading, print_row
+from common import PRISM, ZEROSET, build, output_of, print_heading, print_row
 
-FIELDS = {
-    "prism": [ROOT / "examples/prism.glsl"],
+FIELDS: dict[str, list] = {
+    "prism": [PRISM],
     "gyroid in a box": ["-e", "max(sdGyroid(p, .5, .05), sdBox(p, vec3(1)))"],
 }
 FLAGS = ["-O2", "-O2 -march=native", "-O3 -march=native -fno-math-errno -fno-trapping-math"]
@@ -36,12 +36,12 @@ int main(void)
 
 def main() -> None:
     build("zeroset")
-    print_heading("Field", "Export, CPU ms", *(f"`{flags}`, million points a second" for flags in FLAGS))
+    print_heading("Field", *(f"`{flags}`, million points a second" for flags in FLAGS))
     with tempfile.TemporaryDirectory() as name:
         header, source, program = (Path(name) / file for file in ("field.h", "main.c", "main"))
         source.write_text(PROGRAM)
         for title, words in FIELDS.items():
-            cost = cost_of(BUILD / "zeroset", "export", *words, "-o", header)
+            output_of(ZEROSET, "export", *words, "-o", header, "--json")
             macros = ["-DSETUP=", "-DPARAMETERS="]
             if "field_parameters" in header.read_text():
                 macros = ["-DSETUP=field_parameters u = field_defaults()", "-DPARAMETERS=&u,"]
@@ -49,7 +49,7 @@ def main() -> None:
             for flags in FLAGS:
                 output_of("cc", *flags.split(), *macros, source, "-lm", "-o", program)
                 speeds.append(output_of(program))
-            print_row(title, f"{1000 * cost.cpu_seconds:.0f}", *speeds)
+            print_row(title, *speeds)
 
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@
 import tempfile
 from pathlib import Path
 
-from common import BUILD, ROOT, build, cost_of, print_heading, print_row
+from common import PRISM, ROOT, ZEROSET, build, cost_of, print_heading, print_row
 
-FIELDS = [ROOT / "examples/prism.glsl", *sorted((ROOT / "bench/fields").glob("*.glsl"))]
+FIELDS = [PRISM, *sorted((ROOT / "bench/fields").glob("*.glsl"))]
 KINDS = {"Contours": [], "`--probe`": ["--probe", "1,0.8"], "`--regions`": ["--regions"], "`--error`": ["--error"]}
 
 
@@ -16,7 +16,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "plot.png"
         for file in FIELDS:
-            costs = [cost_of(BUILD / "zeroset", "plot", file, *words, "-o", output, runs=3) for words in KINDS.values()]
+            costs = [cost_of(ZEROSET, "plot", file, *words, "-o", output, runs=3) for words in KINDS.values()]
             print_row(file.stem, *(f"{cost.seconds:.2f} ({cost.cpu_seconds:.2f})" for cost in costs))
 
 

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import BUILD, ROOT, build, cost_of, print_heading, print_row
+from common import PRISM, ZEROSET, build, cost_of, print_heading, print_row
 
 
 def union(body: str, head: str = "") -> str:
@@ -15,7 +15,7 @@ def union(body: str, head: str = "") -> str:
 
 def sources() -> Iterator[tuple[str, str]]:
     yield "A `.vm` of one operation, with no glslang", "x var-x\n"
-    yield "The prism", (ROOT / "examples/prism.glsl").read_text()
+    yield "The prism", PRISM.read_text()
     for count in 1000, 10000:
         centres = [f"vec3({random.random():.5f}, {random.random():.5f}, {random.random():.5f})" for _ in range(count)]
         yield f"{count:,} spheres, a line each", union("\n".join(f"d = min(d, length(p - {c}) - .1);" for c in centres))
@@ -31,9 +31,8 @@ if __name__ == "__main__":
     build("zeroset")
     print_heading("Source", "ms", "MB")
     with tempfile.TemporaryDirectory() as folder:
-        source, point = Path(folder, "scene"), Path(folder, "point.csv")
-        point.write_text("1,0,0\n")
+        source = Path(folder, "scene")
         for title, text in sources():
             source.write_text(text)
-            cost = cost_of(BUILD / "zeroset", "eval", source, "--points", point, runs=3)
+            cost = cost_of(ZEROSET, "eval", source, "--at", "1,0,0", runs=3)
             print_row(title, f"{1e3 * cost.seconds:.0f}", f"{cost.megabytes:.0f}")

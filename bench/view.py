@@ -8,9 +8,8 @@ import json
 import subprocess
 import time
 
-from common import BUILD, ROOT, build, output_of, print_heading, print_row
+from common import PRISM, ROOT, ZEROSET, build, output_of, print_heading, print_row
 
-PRISM = ROOT / "examples/prism.glsl"
 CASES = [
     (PRISM, "lit", "1280x720"),
     (PRISM, "lit", "1920x1080"),
@@ -40,7 +39,7 @@ def main() -> None:
     print_heading("Field", "Mode", "Window", "Start to best picture, s", "Frames a second", "Rest to best picture, s")
     for file, mode, size in CASES:
         start = time.perf_counter()
-        words = [BUILD / "zeroset", "view", file, "--mode", mode, "--size", size, "--paused", "--json"]
+        words = [ZEROSET, "view", file, "--mode", mode, "--size", size, "--paused", "--json"]
         with subprocess.Popen([str(word) for word in words], stdout=subprocess.PIPE) as process:
             try:
                 window = find_window()
