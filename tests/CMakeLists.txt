@@ -1,7 +1,6 @@
 # Each FOLDER/test_NAME.c is the cmocka program test_FOLDER_NAME, which ctest calls FOLDER/NAME. Other sources
 # here are support code that every test may use. Each FOLDER/test_NAME.sh runs with the command as its argument.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 
 # Every program holds glslang, which the default linker takes seconds over.
 include(CheckLinkerFlag)
@@ -16,8 +15,7 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC . ../src ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(test_support PUBLIC TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PRIVATE TEST_BINARY_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(test_support PUBLIC zeroset_static zeroset_dependencies PkgConfig::CMOCKA PkgConfig::JANSSON
-                      PkgConfig::PNG)
+target_link_libraries(test_support PUBLIC zeroset_static zeroset_dependencies PkgConfig::CMOCKA)
 
 foreach(file ${tests})
     string(REGEX REPLACE "test_([^/]*)\\.[a-z]+$" "\\1" name ${file})

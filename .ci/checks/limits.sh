@@ -16,8 +16,9 @@ fail() {
     exit 1
 }
 
+# refused MESSAGE ARGUMENT...
 refused() {
-    within 200 "${@:2}"
+    within "${room:-200}" "${@:2}"
     [[ $status == 2 && $messages == *$1* ]] || fail "${@:2}"
 }
 
@@ -29,6 +30,31 @@ for size in 100000x100000 32768x32768 2147483647x2 4294967297x1 0x10; do
 done
 refused memory render prism.glsl --size 16384x16384 -o a.png
 refused memory plot prism.glsl --size 8192x8192 -o a.png
+refused 'too fine' mesh prism.glsl --tolerance 1e-6 -o a.stl
+refused 16384 bake prism.glsl --size 16385x1 -o a.npy
+refused points bake prism.glsl --size 16384 -o a.npy
+refused limit bake prism.glsl --near 2e9 -o a.npy
+
+echo 'float map(vec3 p) { while (p.x > 0.) p.y++; return p.y; }' >loop.glsl
+refused 'loop.glsl:1: ' eval loop.glsl --at 1,2,3
+
+# Lavapipe alone takes a gigabyte of addresses.
+refused_shader() {
+    echo "$2 void mainImage(out vec4 o, vec2 f) { $3 }" >shader.glsl
+    LP_NUM_THREADS=2 room=2000 refused "$1" render shader.glsl --device cpu --threads 2 --size 1 -o a.png
+}
+calls='float f0() { return iTime; }'
+for i in {1..60}; do calls+=" float f$i() { return f$((i - 1))() + f$((i - 1))(); }"; done
+refused_shader 'calls expand' "$calls" 'o.r = f60();'
+refused_shader 'too large' '' 'float a[999 * 999]; o.r = a[iFrame];'
+refused_shader loop '' 'for (;;) o.r++;'
+
+# A grid of 1024 cubed streams.
+for extension in npy ktx2 vti; do
+    ln -s /dev/null "null.$extension"
+    within 300 bake -e 'length(p) - 1.' --size 1024 --device cpu --threads 2 -o "null.$extension"
+    ((status == 0)) || fail "a large .$extension"
+done
 
 # Headers that promise far more than their files hold.
 python3 - <<'END'
@@ -39,14 +65,14 @@ header = b"IHDR" + struct.pack(">IIBBBBB", 900000, 900000, 8, 6, 0, 0, 0)
 chunks = struct.pack(">I", 13) + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\1IDAT"
 open("huge.png", "wb").write(b"\x89PNG\r\n\x1a\n" + chunks)
 open("huge.npy", "wb").write(b"\x93NUMPY\1\0\x40\0" + b"{'descr': '<f4', 'shape': (9000000000000, 3)}".ljust(64))
+open("huge.bin", "wb").write(b"BIN\0" + struct.pack("<IIIBBH", 9000, 9000, 9000, 1, 0, 0))
 END
+echo 'float map(vec3 p) { return texture(iChannel0, p).x; }' >volume.glsl
+refused 512 eval volume.glsl --channel0 huge.bin --at 0,0,0
 refused 8192 eval -e 'texture(iChannel0, p.xy).x' --channel0 huge.png --at 0,0,0
 refused 'cut short' eval prism.glsl --points huge.npy -o a.npy
 refused 'too long' eval prism.glsl --points <(yes 1 | tr -d '\n')
 refused 'no text' eval prism.glsl --points /dev/zero
-
-# A user's text stays text in JSON, even where it is no UTF-8.
-("$zeroset" eval $'"}\\\n\xff' --at 1,2,3 --json || true) | jq -e '.error | startswith("\"}\\\n")'
 
 # From too little to load the program, up to enough.
 while read -ra words; do

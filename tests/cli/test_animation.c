@@ -29,16 +29,6 @@ static int enter(void **state)
     return failed;
 }
 
-static bool same_file(const char *first, const char *second)
-{
-    size_t sizes[2];
-    char *a = read_bytes(first, &sizes[0]), *b = read_bytes(second, &sizes[1]);
-    bool same = sizes[0] == sizes[1] && memcmp(a, b, sizes[0]) == 0;
-    free(a);
-    free(b);
-    return same;
-}
-
 #define kept_by(...)                                                                                         \
     json_integer_value(json_object_get(expect_zeroset(0, "render", "--json", __VA_ARGS__)->json, "kept"))
 
@@ -198,9 +188,8 @@ static void failures_keep_the_old_video(void **state)
         write_text("ffmpeg", "#!/bin/sh\necho partial\nexit 1\n");
         assert_int_equal(chmod("ffmpeg", 0755), 0);
     }
-    write_text("expected", "earlier work");
-    assert_true(same_file("kept.mp4", "expected"));
-    assert_int_equal(count_files("."), 5);
+    assert_file_holds("kept.mp4", "earlier work");
+    assert_int_equal(count_files("."), 4);
 }
 
 #define test(name) cmocka_unit_test_setup_teardown(name, enter, scratch_leave)

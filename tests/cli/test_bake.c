@@ -60,12 +60,9 @@ static void a_refusal_leaves_earlier_files(void **state)
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++)
         assert_contains(expect_zeroset(2, BALL, refusals[i][0], refusals[i][1], "-o", "kept.npy")->err,
                         refusals[i][2]);
-    char *array = read_bytes("kept.npy", NULL), *report = read_bytes("kept.npy.json", NULL);
-    assert_string_equal(array, "array");
-    assert_string_equal(report, "report");
+    assert_file_holds("kept.npy", "array");
+    assert_file_holds("kept.npy.json", "report");
     assert_int_equal(count_files("."), 2);
-    free(array);
-    free(report);
 }
 
 int main(void)

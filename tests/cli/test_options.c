@@ -20,9 +20,7 @@ static int enter(void **state)
 
 static void expect_kept(size_t files)
 {
-    char *kept = read_bytes("kept.png", NULL);
-    assert_string_equal(kept, "earlier work");
-    free(kept);
+    assert_file_holds("kept.png", "earlier work");
     assert_int_equal(count_files("."), files);
 }
 
@@ -107,9 +105,7 @@ static void replaces_no_input(void **state)
                    "--size", "8", "--frames", "1", "-o", "tiles%d.png");
     assert_int_equal(symlink("ball.glsl", "grid.npy.json"), 0);
     expect_refusal(refusal, "bake", "scene.glsl", "--size", "2", "-o", "grid.npy");
-    char *kept = read_bytes("ball.glsl", NULL);
-    assert_string_equal(kept, ball);
-    free(kept);
+    assert_file_holds("ball.glsl", ball);
     expect_kept(7);
 }
 
@@ -122,6 +118,25 @@ static void a_strangers_text_cannot_drive_the_terminal(void **state)
                              "2J\u00b0,6\n");
     expect_refusal("' 2J\u00b0' is not a number", "eval", "ball.glsl", "--points", "points.csv");
     assert_contains(expect_zeroset(0, "export", "ball.glsl", "-o", "a\033.hpp")->err, "Wrote a .hpp");
+}
+
+static void a_users_text_stays_text(void **state)
+{
+    (void)state;
+    static const char name[] = "\"}<a>&\\\n\xff.glsl", disc[] = "length(p.xy) - 1.",
+                      odd_disc[] = "length(p.xy) - 1. /* \"</svg>]]>&\n#error \\\n */";
+    const json_t *report = expect_zeroset(2, "eval", name, "--at", "1,2,3", "--json")->json;
+    assert_contains(json_string_value(json_object_get(report, "error")), "\"}<a>&\\\n?.glsl");
+
+    write_text(name, "");
+    static const char *const paths[][2] = {{"a.svg", "b.svg"}, {"a.3mf", "b.3mf"}};
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        expect_zeroset(0, "mesh", "-e", disc, "--tolerance", ".1", "-o", paths[i][0]);
+        expect_zeroset(0, "mesh", name, "-e", odd_disc, "--tolerance", ".1", "-o", paths[i][1]);
+        assert_true(same_file(paths[i][0], paths[i][1]));
+    }
+    expect_zeroset(0, "export", name, "-e", odd_disc, "-o", "toy.glsl");
+    assert_string_equal(expect_zeroset(0, "eval", "toy.glsl", "-e", "p.x", "--at", "1,2,3")->out, "1\n");
 }
 
 static void tells_far_bounds_apart(void **state)
@@ -201,6 +216,7 @@ int main(void)
         test(refuses_bad_options),
         test(replaces_no_input),
         test(a_strangers_text_cannot_drive_the_terminal),
+        test(a_users_text_stays_text),
         test(tells_far_bounds_apart),
         test(refuses_bad_sources),
         test(refuses_a_gpu_that_is_not_there),

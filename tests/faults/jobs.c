@@ -67,6 +67,7 @@ static zs_status load(trial *t, const char *path, const zs_field_options *option
     THEN(zs_field_set_time(field, 2, &t->error));
     THEN(zs_field_set_uniform(field, "iFrame", (double[]){3}, 1, &t->error));
     THEN(zs_field_set_level(field, .1f, &t->error));
+    THEN(zs_field_set_bounds(field, &(zs_box){{-1, -1, -1}, {1, 1, 1}}, &t->error));
     THEN(query(t, field));
     zs_field_destroy(field);
     zs_context_destroy(context);
@@ -230,6 +231,22 @@ static zs_status bake(trial *t)
     return sink_close(t, &to, status);
 }
 
+static zs_status true_distances(trial *t)
+{
+    float values[4 * 4], rows[7 * 10];
+    zs_extent extent;
+    zs_grid grid;
+    zs_grid_options layer = {.size = {4, 4}, .true_distance = true};
+    zs_sample_options options = {.uniform = 10, .gradient = true, .true_distance = true, .extent = &extent};
+    ZS_TRY(zs_field_extent(t->flat, &extent, &t->error));
+    ZS_TRY(zs_grid_fit(&extent, &layer, &grid, &t->error));
+    ZS_TRY(zs_bake_grid(t->flat, &grid, values, &t->error));
+    ZS_TRY(zs_bake_samples(t->flat, &options, rows, &t->error));
+    absorb(t, values, sizeof values);
+    absorb(t, rows, sizeof rows);
+    return ZS_OK;
+}
+
 static zs_status export_field(trial *t)
 {
     sink to;
@@ -269,6 +286,7 @@ static zs_status files(trial *t)
     THEN(zs_csv_write(to.output, xyz, 4, 3, &t->error));
     THEN(zs_npy_write(to.output, xyz, (size_t[]){4, 3}, 2, &t->error));
     THEN(zs_png_write(to.output, rgba, 2, 2, &t->error));
+    THEN(zs_png_write_commented(to.output, rgba, 2, 2, "a comment", &t->error));
     for (zs_mesh_format format = ZS_MESH_STL; format <= ZS_MESH_GLB; format++)
         THEN(zs_mesh_write(to.output, &solid, format, &t->error));
     return sink_close(t, &to, status);
@@ -283,31 +301,30 @@ static zs_status shader(trial *t)
     zs_status status = zs_shader_load(t->context, "scene.json", &options, &loaded, &t->error);
     THEN(zs_shader_set_uniform(loaded, "gain", (double[]){.5}, 1, &t->error));
     THEN(zs_shader_render(loaded, 4, 4, rgba, &t->error));
+    THEN(zs_shader_render_floats(loaded, 2, 2, (float[4 * 2 * 2]){0}, &t->error));
     zs_shader_destroy(loaded);
     if (status == ZS_OK)
         absorb(t, rgba, sizeof rgba);
     return status;
 }
 
-#define JOB(run, on_vulkan)                                                                                  \
-    {                                                                                                        \
-#run, run, on_vulkan                                                                                 \
-    }
-
-const job jobs[] = {JOB(load_glsl, false),
-                    JOB(load_json, false),
-                    JOB(load_vm, false),
-                    JOB(query_cpu, false),
-                    JOB(render, false),
-                    JOB(plot, false),
-                    JOB(check, false),
-                    JOB(mesh, false),
-                    JOB(outline, false),
-                    JOB(bake, false),
-                    JOB(export_field, false),
-                    JOB(export_shapes, false),
-                    JOB(files, false),
-                    JOB(query_gpu, true),
-                    JOB(render_gpu, true),
-                    JOB(shader, true),
-                    {0}};
+const job jobs[] = {
+    {"load_glsl", load_glsl, false},
+    {"load_json", load_json, false},
+    {"load_vm", load_vm, false},
+    {"query_cpu", query_cpu, false},
+    {"render", render, false},
+    {"plot", plot, false},
+    {"check", check, false},
+    {"mesh", mesh, false},
+    {"outline", outline, false},
+    {"bake", bake, false},
+    {"true_distances", true_distances, false},
+    {"export_field", export_field, false},
+    {"export_shapes", export_shapes, false},
+    {"files", files, false},
+    {"query_gpu", query_gpu, true},
+    {"render_gpu", render_gpu, true},
+    {"shader", shader, true},
+    {0},
+};

@@ -1,4 +1,4 @@
-// Small uses of every public entry point, for the tests that disturb them.
+// Small uses of every public call that can fail, for the tests that disturb them.
 #ifndef ZS_TESTS_FAULTS_JOBS_H
 #define ZS_TESTS_FAULTS_JOBS_H
 
@@ -21,7 +21,7 @@ typedef struct job {
 extern const job jobs[];
 
 // Runs a test with each job as its state, in a scratch folder that holds the files that they read.
-// JOBS in the environment may list the only ones to run.
+// ZEROSET_JOBS in the environment may list the only ones to run.
 int run_on_jobs(CMUnitTestFunction test, bool with_vulkan);
 
 trial trial_begin(zs_context_options options);

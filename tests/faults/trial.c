@@ -48,14 +48,16 @@ static int write_files(void **state)
 
 int run_on_jobs(CMUnitTestFunction test, bool with_vulkan)
 {
-    const char *only = getenv("JOBS");
-    int failures = 0;
+    const char *only = getenv("ZEROSET_JOBS");
+    int failures = 0, runs = 0;
     for (const job *work = jobs; work->name; work++) {
         const struct CMUnitTest tests[] = {{work->name, test, write_files, scratch_leave, (void *)work}};
-        if ((with_vulkan || !work->on_vulkan) && (!only || strstr(only, work->name)))
+        if ((with_vulkan || !work->on_vulkan) && (!only || strstr(only, work->name))) {
             failures += cmocka_run_group_tests(tests, NULL, NULL);
+            runs++;
+        }
     }
-    return failures;
+    return failures || !runs;
 }
 
 static zs_field *compile(zs_context *context, const char *text)

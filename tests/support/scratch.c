@@ -62,6 +62,23 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool same_file(const char *first, const char *second)
+{
+    size_t sizes[2];
+    char *a = read_bytes(first, &sizes[0]), *b = read_bytes(second, &sizes[1]);
+    bool same = sizes[0] == sizes[1] && memcmp(a, b, sizes[0]) == 0;
+    free(a);
+    free(b);
+    return same;
+}
+
+void check_file(const char *path, const char *text, const char *file, int line)
+{
+    char *held = read_bytes(path, NULL);
+    _assert_string_equal(held, text, file, line);
+    free(held);
+}
+
 size_t count_files(const char *folder)
 {
     DIR *listing = opendir(folder);

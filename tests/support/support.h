@@ -50,6 +50,10 @@ void write_text(const char *path, const char *text);
 // Ends in a zero, which `size` (it may be NULL) leaves out. The caller frees it.
 char *read_bytes(const char *path, size_t *size);
 
+#define assert_file_holds(path, text) check_file(path, text, __FILE__, __LINE__)
+
+void check_file(const char *path, const char *text, const char *file, int line);
+
 // Decoded by libpng, as 4 bytes a pixel. The caller frees it.
 uint8_t *read_png(const char *path, int *width, int *height);
 
@@ -57,6 +61,7 @@ uint8_t *read_png(const char *path, int *width, int *height);
 float *read_npy(const char *path, const char *shape);
 
 bool file_exists(const char *path);
+bool same_file(const char *first, const char *second);
 
 // Hidden ones too.
 size_t count_files(const char *folder);
