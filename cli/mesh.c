@@ -149,7 +149,8 @@ static zs_status run(cli_state *cli)
     int format;
     const cli_option table[] = {
         CLI_OPTION("tolerance", "T", parse_tolerance, &options,
-                   "the largest error, in the field's units or as printed, such as 0.05mm"),
+                   "the largest error, in the field's units or as printed, such as 0.05mm (default: 1/2000 "
+                   "of the diagonal)"),
         CLI_OPTION("fit", "LENGTH", parse_length, &options.fit,
                    "scale the longest side to this, such as 50mm"),
         CLI_OPTION("scale", "LENGTH", parse_length, &options.scale,
@@ -158,8 +159,8 @@ static zs_status run(cli_state *cli)
         CLI_OPTION("min-wall", "LENGTH", parse_length, &options.min_wall,
                    "point out walls thinner than this"),
         CLI_OPTION("hollow", "LENGTH", parse_length, &options.hollow, "leave only a wall of this thickness"),
-        {"drain", "LENGTH", parse_length, &options.drain, "the diameter of drain holes: 3mm, or 0 for none",
-         0, 0},
+        {"drain", "LENGTH", parse_length, &options.drain,
+         "the diameter of drain holes, or 0 for none (default: 3mm)", 0, 0},
         CLI_TEXT("color", "EXPR", &cli->field_options.color,
                  "vertex colours in sRGB, as a GLSL vec3 expression in p"),
         {0},

@@ -36,7 +36,7 @@ install(TARGETS zeroset)
 install(DIRECTORY include/zeroset TYPE INCLUDE)
 install(FILES ${shapes_header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/zeroset)
 install(DIRECTORY docs examples TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 foreach(package fonts-dejavu-core glslang-dev spirv-tools) # what the binaries hold of others' work
     install(FILES /usr/share/doc/${package}/copyright TYPE DOC RENAME copyright.${package} OPTIONAL)

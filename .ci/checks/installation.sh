@@ -52,6 +52,9 @@ read -ra flags <<<"$(pkg-config --static --cflags --libs zeroset)"
 cc user/main.c "${flags[@]/#-lzeroset/-l:libzeroset.a}" -o main
 ./main
 
+mapfile -t pages < <(grep -l '^\$ .*pkg-config' "$source"/docs/*.md)
+ZEROSET_INSTALLED=1 LD_LIBRARY_PATH=$PWD/prefix/lib bash "$source/tests/docs/test_pages.sh" prefix/bin/zeroset "${pages[@]}"
+
 cat >user/CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.22)
 project(user C CXX)
