@@ -52,15 +52,6 @@ zs_status zs_block_split(zs_program *program, zs_worker *worker, const zs_lattic
     return ZS_OK;
 }
 
-zs_cell zs_block_child(const zs_block *block, int child)
-{
-    const int bits = block->side == SOLID_SIDE ? 2 : 3, last = block->side - 1;
-    const int32_t *origin = block->cell.origin, size = block->cell.size >> bits;
-    return (zs_cell){{origin[0] + (child & last) * size, origin[1] + (child >> bits & last) * size,
-                      origin[2] + (child >> 2 * bits) * size},
-                     size};
-}
-
 typedef struct branch {
     zs_cell cell;
     zs_program *program;

@@ -35,7 +35,15 @@ typedef struct zs_block {
 zs_status zs_block_split(zs_program *program, zs_worker *worker, const zs_lattice *lattice, zs_cell cell,
                          zs_keep keep, zs_block *block, zs_error *error);
 
-zs_cell zs_block_child(const zs_block *block, int child);
+// Inline, since a returned cell passes through memory, and then waits for all the caller's earlier stores.
+static inline zs_cell zs_block_child(const zs_block *block, int child)
+{
+    const int bits = __builtin_ctz((unsigned)block->side), last = block->side - 1;
+    const int32_t *origin = block->cell.origin, size = block->cell.size >> bits;
+    return (zs_cell){{origin[0] + (child & last) * size, origin[1] + (child >> bits & last) * size,
+                      origin[2] + (child >> 2 * bits) * size},
+                     size};
+}
 
 typedef struct zs_walk {
     zs_program *program;

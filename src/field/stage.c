@@ -11,7 +11,7 @@
 #define INDOOR_FOV 70
 #define NO_HEIGHT (-1e30f)
 
-enum { SAMPLES = 512, MIN_STEPS = 512, MAX_STEPS = 32768 };
+enum { SAMPLES = 512, MIN_STEPS = 512, MIN_DRAFT_STEPS = 64, MAX_STEPS = 32768 };
 
 const zs_camera zs_usual_camera = {
     .view = ZS_VIEW_ORBIT, .yaw = 32, .pitch = 20, .zoom = 1, .eye = {0, 0, 5}, .up = {0, 1, 0}, .fov = 30};
@@ -151,6 +151,13 @@ static zs_status stand_inside(const zs_field *field, const zs_box *box, const sa
     return ZS_OK;
 }
 
+// Small pictures get more steps than pixels, but for a draft: a lit one with no smoothed edges.
+static double count_steps(const zs_render_options *options, double pixels_deep)
+{
+    const bool draft = options->mode == ZS_RENDER_LIT && options->samples == 1;
+    return ceil(fmin(fmax(pixels_deep, draft ? MIN_DRAFT_STEPS : MIN_STEPS), MAX_STEPS));
+}
+
 static frame perspective_rays(const zs_camera *camera, const zs_render_options *options, const zs_box *box,
                               zs_rays *rays)
 {
@@ -168,7 +175,7 @@ static frame perspective_rays(const zs_camera *camera, const zs_render_options *
     double near = fmax(middle - half, fmin(zs_vec3_length(to_eye), half) / 50),
            far = fmax(middle + half, 1.01 * near);
     rays->near = (float)near;
-    rays->steps = (float)ceil(fmin(fmax(log(far / near) / pixel, MIN_STEPS), MAX_STEPS));
+    rays->steps = (float)count_steps(options, log(far / near) / pixel);
     rays->growth = (float)(log2(far / near) / rays->steps);
     return axes;
 }
@@ -199,9 +206,7 @@ static frame parallel_rays(const zs_render_options *options, bool flat, zs_exten
     down /= options->camera.zoom;
 
     double depth = 2 * half_width(box, axes.back);
-    double steps = flat && view == ZS_VIEW_FRONT
-                       ? 2
-                       : ceil(fmin(fmax(depth / fmin(across, down), MIN_STEPS), MAX_STEPS));
+    double steps = flat && view == ZS_VIEW_FRONT ? 2 : count_steps(options, depth / fmin(across, down));
     // The first and the last sample lie half a step outside the box, so that none falls on a cap.
     rays->steps = (float)steps;
     rays->step = (float)(depth / (steps - 1));
