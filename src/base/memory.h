@@ -1,4 +1,4 @@
-// Growing arrays. Everything here is released with free().
+// Growing arrays, aligned blocks and hashes of bytes. Every block here is released with free().
 #ifndef ZS_BASE_MEMORY_H
 #define ZS_BASE_MEMORY_H
 

@@ -17,7 +17,7 @@ static zs_status run_on_gpu(const zs_field *field, zs_gpu *gpu, bool gradient, z
     if (!graph)
         return zs_fail_memory(error);
     zs_ref outputs[4];
-    zs_graph_call_gradient(graph, field->value.general, NULL, outputs);
+    (gradient ? zs_graph_call_gradient : zs_graph_call)(graph, field->value.general, NULL, outputs);
     if (field->level != 0)
         outputs[0] = ZS_OP2(graph, SUB, outputs[0], zs_graph_float(graph, field->level));
     zs_function *function;

@@ -62,7 +62,9 @@ store_run(const zs_canvas *canvas, size_t pixel, size_t count, const float *cons
 
 #define EACH_RAY for (size_t i = 0, at = 0; i < count; i++, at += stride)
     if (mode == ZS_RENDER_LIT && rgba) {
-        EACH_RAY put(rgba + 4 * i, depths[at] / zs[at], xs[at] / zs[at], ys[at] / zs[at], zs[at]);
+        const float *red = depths, *green = xs, *blue = ys, *alpha = zs;
+        EACH_RAY put(rgba + 4 * i, red[at] / alpha[at], green[at] / alpha[at], blue[at] / alpha[at],
+                     alpha[at]);
     } else if (mode == ZS_RENDER_NORMALS && floats) {
         EACH_RAY
         {

@@ -19,8 +19,7 @@ static zs_function *finish(zs_graph *graph, const zs_ref *outputs, size_t count)
 {
     zs_error error;
     zs_function *function = NULL;
-    assert_ok(zs_graph_finish(graph, outputs, count, &function, &error));
-    zs_graph_destroy(graph);
+    assert_ok(zs_graph_close(graph, outputs, count, &function, &error));
     return function;
 }
 

@@ -166,8 +166,7 @@ static void transformed_bounds_match(void **state)
                                           zs_graph_bool(graph, false)};
         zs_graph_call_range(graph, program->function, inputs, &result);
         zs_function *function = NULL;
-        assert_ok(zs_graph_finish(graph, (zs_ref[]){result.low, result.high}, 2, &function, &error));
-        zs_graph_destroy(graph);
+        assert_ok(zs_graph_close(graph, (zs_ref[]){result.low, result.high}, 2, &function, &error));
 
         zs_program *bounds = program_of(function);
         zs_boxes boxes;

@@ -145,13 +145,12 @@ static void similar_functions_are_told_apart(void **state)
         zs_lookup lookup = zs_graph_add_words(graph, ZS_INT, (uint32_t[]){0, i % 18, 99}, 3);
         zs_ref word = zs_graph_load(graph, &lookup, ZS_OP1(graph, TO_INT, zs_graph_input(graph, 2)));
         zs_function *function;
-        assert_ok(zs_graph_finish(graph, &word, 1, &function, &error));
+        assert_ok(zs_graph_close(graph, &word, 1, &function, &error));
         uint32_t output;
         zs_gpu_job job = job_for(function, (float[]){0, 0, 1}, &output, 1);
         assert_ok(zs_gpu_run(gpu, &job, &error));
         assert_int_equal(output, i % 18);
         zs_function_destroy(function);
-        zs_graph_destroy(graph);
     }
 }
 

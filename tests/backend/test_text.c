@@ -110,8 +110,7 @@ static void constants_keep_their_bits(void **state)
         outputs[i] = ZS_OP1(graph, AS_INT,
                             ZS_OP2(graph, SUB, zs_graph_float(graph, numbers[i]), zs_graph_input(graph, 0)));
     zs_function *function;
-    assert_ok(zs_graph_finish(graph, outputs, COUNT, &function, &error));
-    zs_graph_destroy(graph);
+    assert_ok(zs_graph_close(graph, outputs, COUNT, &function, &error));
     uint32_t results[COUNT];
     compile(function, "./constants.so")((float[3]){0}, 0, results);
     assert_memory_equal(results, numbers, sizeof numbers);

@@ -159,13 +159,18 @@ static void an_endless_loop_is_an_error(void **state)
 
 static void a_hash_is_the_same_on_each_device(void **state)
 {
-    static const char terraces[] = "p.z - .5 * fract(sin(dot(floor(p.xy * 5.), vec2(17.3, 59.1))) * 91373.)";
-    zs_field *field = compile_field("", terraces);
-    draw_front(*state, terraces);
-    for (int pixel = 0; pixel < PIXELS; pixel++)
-        assert_near(depths[pixel],
-                    -value_at(field, (float)pixel_center(pixel).x, (float)pixel_center(pixel).y, 0), 1e-3);
-    zs_field_destroy(field);
+    static const char *const terraces[] = {
+        "p.z - .5 * fract(sin(dot(floor(p.xy * 5.), vec2(17.3, 59.1))) * 91373.)",
+        "p.z - float(floatBitsToUint(sin(dot(floor(p.xy * 5.), vec2(17.3, 59.1)))) & 255u) / 512."};
+    for (size_t i = 0; i < ZS_COUNT(terraces); i++) {
+        zs_field *field = compile_field("", terraces[i]);
+        draw_front(*state, terraces[i]);
+        for (int pixel = 0; pixel < PIXELS; pixel++)
+            assert_near(depths[pixel],
+                        -value_at(field, (float)pixel_center(pixel).x, (float)pixel_center(pixel).y, 0),
+                        1e-3);
+        zs_field_destroy(field);
+    }
 }
 
 static void the_dips_of_a_floor_are_lit(void **state)
@@ -255,16 +260,16 @@ static void a_mirrored_camera_swaps_left_and_right(void **state)
 
 static void a_left_handed_shader_is_seen_as_it_sees_itself(void **state)
 {
+    (void)state;
     static const char text[] =
         "uniform float hand = 1.; float map(vec3 p) { return length(p - vec3(1, 0, 0)) - .9; }\n"
         "void mainImage(out vec4 color, vec2 pixel) {\n"
         "vec3 ray = normalize(vec3((pixel - .5 * iResolution.xy) / iResolution.y, -hand)); float t = 0.;\n"
         "for (int i = 0; i < 99; i++) t += map(vec3(0, 0, 4. * hand) + t * ray); color = vec4(t); }";
     zs_error error;
-    zs_field *field = NULL;
     zs_render_report report;
     const zs_render_options options = small(ZS_RENDER_MASK, ZS_VIEW_ORBIT);
-    assert_ok(zs_field_compile(*state, "ball.glsl", text, sizeof text - 1, NULL, &field, &error));
+    zs_field *field = compile_field(text, NULL);
     for (int hand = -1; hand <= 1; hand += 2) {
         assert_ok(zs_field_set_uniform(field, "hand", &(double){hand}, 1, &error));
         assert_ok(zs_render_floats(field, &options, floats, &report, &error));
@@ -318,12 +323,12 @@ static void masks_sample_pixel_centres(void **state)
     static const char *const discs[] = {"length(p.xy - vec2(.4, .1)) - .805",
                                         "length(p - vec3(.4, .1, 0)) - .805"};
     zs_render_options options = small(ZS_RENDER_MASK, ZS_VIEW_FRONT);
-    for (size_t disc = 0; disc < 2; disc++) {
-        draw(*state, discs[disc], NULL, &options);
+    for (size_t variant = 0; variant < 4; variant++) {
+        options.camera.mirrored = variant / 2;
+        const zs_vec3 center = zs_vec3_make(options.camera.mirrored ? -0.4 : 0.4, 0.1, 0);
+        draw(*state, discs[variant % 2], NULL, &options);
         for (int pixel = 0; pixel < PIXELS; pixel++)
-            assert_near(floats[pixel],
-                        zs_vec3_length(zs_vec3_sub(pixel_center(pixel), zs_vec3_make(0.4, 0.1, 0))) < 0.805,
-                        0);
+            assert_near(floats[pixel], zs_vec3_length(zs_vec3_sub(pixel_center(pixel), center)) < 0.805, 0);
     }
 }
 
@@ -446,10 +451,10 @@ int main(void)
                                          cmocka_unit_test(masks_sample_pixel_centres),
                                          cmocka_unit_test(each_view_looks_along_its_axis),
                                          cmocka_unit_test(a_lit_picture_is_framed_smooth_and_shadowed),
-                                         cmocka_unit_test(a_left_handed_shader_is_seen_as_it_sees_itself),
                                          cmocka_unit_test(a_room_is_seen_from_inside)};
     const struct CMUnitTest once[] = {cmocka_unit_test(pictures_do_not_depend_on_threads_or_back_end),
                                       cmocka_unit_test(bad_options_are_refused),
+                                      cmocka_unit_test(a_left_handed_shader_is_seen_as_it_sees_itself),
                                       cmocka_unit_test(the_grid_for_the_light_lasts_until_the_solid_changes),
                                       cmocka_unit_test(a_callback_cannot_deadlock_the_gpu)};
     return cmocka_run_group_tests_name("CPU", on_each, open_cpu, close_device) +
