@@ -184,6 +184,9 @@ zs_status zs_follow_thin_parts(const zs_mesher *mesher, zs_octree *tree, zs_cell
     settling work = {mesher, tree, regions, 0, calloc((size_t)tree->store_count, sizeof(zs_cells))};
     if (!work.found)
         return zs_fail_memory(error);
+    // A root's precision depends on the leaves that share its batch, and the survey's threads gave the order.
+    if (regions->count)
+        qsort(regions->items, regions->count, sizeof *regions->items, compare_cells);
     zs_status status = ZS_OK;
     for (; status == ZS_OK && regions->count; work.margin = 1) {
         status = run(&work, work.margin ? NULL : "following thin parts", search_task, error);
