@@ -30,14 +30,6 @@ static bool has_extension(const char *path, const char *extensions)
     return extension && cli_find_choice(extensions, extension) >= 0;
 }
 
-static zs_status refuse_options(cli_state *cli, const char *const *names, const char *reason)
-{
-    for (; *names; names++)
-        if (cli_given(cli, *names))
-            return cli_fail(cli, "--%s is for %s", *names, reason);
-    return ZS_OK;
-}
-
 // Within given bounds, only samples of the surface need there to be one.
 static zs_status find_extent(cli_state *cli, bool needs_surface, zs_extent *extent)
 {
@@ -120,8 +112,9 @@ static zs_status write_files(cli_state *cli, const job *work)
 static zs_status bake_grid(cli_state *cli, const zs_grid_options *options, bool half)
 {
     int format;
-    CLI_TRY(refuse_options(cli, (const char *[]){"spread", "gradient", "seed", NULL},
-                           "samples: add --uniform, --near or --surface"));
+    CLI_TRY(cli_refuse(cli, "spread|gradient|seed", "is for samples: add --uniform, --near or --surface"));
+    if (!cli_given(cli, "bounds"))
+        CLI_TRY(cli_refuse(cli, "corners", "needs --bounds"));
     if (cli_given(cli, "spacing") && options->spacing <= 0)
         return cli_fail(cli, "--spacing must be above zero");
     if (has_extension(cli->output_path, "ply"))
@@ -140,8 +133,7 @@ static zs_status bake_grid(cli_state *cli, const zs_grid_options *options, bool 
 static zs_status bake_samples(cli_state *cli, zs_sample_options options)
 {
     int format;
-    CLI_TRY(refuse_options(cli, (const char *[]){"size", "spacing", "corners", "half", NULL},
-                           "a grid, and not for samples"));
+    CLI_TRY(cli_refuse(cli, "size|spacing|corners|half", "is for a grid, and not for samples"));
     if (cli_given(cli, "spread") && options.spread <= 0)
         return cli_fail(cli, "--spread must be above zero");
     CLI_TRY(cli_open_output(cli, "npy|ply", &format));
@@ -160,7 +152,6 @@ static zs_status run(cli_state *cli)
     zs_grid_options grid = zs_grid_defaults();
     zs_sample_options samples = zs_sample_defaults();
     bool half = false;
-    int seed = 0;
     const cli_option table[] = {
         CLI_OPTION("size", "WxHxD", parse_grid_size, grid.size,
                    "the grid's points: N is a cube, WxH one layer (default: 128 on the longest side)"),
@@ -177,11 +168,10 @@ static zs_status run(cli_state *cli)
         CLI_FLAG("gradient", &samples.gradient, "follow each sample's value with its derivatives"),
         CLI_FLAG("true-distance", &grid.true_distance,
                  "measure the distance to the surface, in place of the value"),
-        CLI_INT("seed", "N", &seed, "take other samples (default: 0)"),
+        CLI_SEED(&samples.seed, "take other samples (default: 0)"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
-    samples.seed = (uint64_t)seed;
     samples.true_distance = grid.true_distance;
     if (cli_given(cli, "uniform") || cli_given(cli, "near") || cli_given(cli, "surface"))
         return bake_samples(cli, samples);

@@ -136,17 +136,15 @@ static zs_status run(cli_state *cli)
 {
     zs_check_options options = zs_check_defaults();
     const char *against = NULL;
-    int seed = 0;
     const cli_option table[] = {
         CLI_TEXT("against", "EXPR", &against, "tell whether the field is the same as this expression"),
         CLI_FLOAT("tolerance", "T", &options.tolerance,
                   "the largest error that passes (default: 1/10,000 of the bounds' diagonal)"),
         CLI_FLOAT("effort", "N", &options.effort, "search N times as many points, up to 16 (default: 1)"),
-        CLI_INT("seed", "N", &seed, "search other points (default: 0)"),
+        CLI_SEED(&options.seed, "search other points (default: 0)"),
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
-    options.seed = (uint64_t)seed;
     if (cli->output_path)
         CLI_TRY(cli_open_output(cli, "png", NULL));
     CLI_TRY(cli_compile_field(cli, cli->field_options.expression, &cli->field));

@@ -89,6 +89,9 @@ zs_status cli_parse(cli_state *cli, const cli_option *options);
 // Whether the user gave the option with this long name.
 bool cli_given(const cli_state *cli, const char *name);
 
+// Fails, as "--NAME reason", if the user gave one of these options, such as "yaw|pitch".
+zs_status cli_refuse(cli_state *cli, const char *names, const char *reason);
+
 // What follows the last dot of the file's name. NULL where there is no dot, or no path.
 const char *cli_extension(const char *path);
 

@@ -36,6 +36,8 @@ static zs_status run(cli_state *cli)
         options.name = stem;
     }
     CLI_TRY(open_output(cli, &options.format));
+    if (options.format == ZS_EXPORT_SHADERTOY)
+        CLI_TRY(cli_refuse(cli, "name", "is for C"));
     CLI_TRY(cli_load_field(cli));
     return zs_export(cli->field, &options, zs_output_stream(cli->output), &cli->error);
 }

@@ -50,6 +50,14 @@ const char *cli_parse_int(const cli_option *option, const char *text)
     return end && !*end ? NULL : "a whole number";
 }
 
+const char *cli_parse_seed(const cli_option *option, const char *text)
+{
+    char *end;
+    errno = 0;
+    *(uint64_t *)option->target = strtoull(text, &end, 10);
+    return end > text && !*end && !errno ? NULL : "a whole number of up to 64 bits";
+}
+
 size_t cli_read_sides(const char *text, int *sides, size_t capacity)
 {
     for (size_t count = 0; count < capacity; text++) {

@@ -29,7 +29,7 @@ typedef struct cli_list {
     size_t count;
 } cli_list;
 
-cli_parse_fn cli_parse_flag, cli_parse_text, cli_parse_list, cli_parse_int, cli_parse_double,
+cli_parse_fn cli_parse_flag, cli_parse_text, cli_parse_list, cli_parse_int, cli_parse_seed, cli_parse_double,
     cli_parse_floats, cli_parse_choice, cli_parse_size;
 
 #define CLI_OPTION(name, argument, parse, target, help)                                                      \
@@ -46,6 +46,8 @@ cli_parse_fn cli_parse_flag, cli_parse_text, cli_parse_list, cli_parse_int, cli_
     CLI_OPTION(name, argument, cli_parse_list, CLI_TYPED(cli_list *, target), help)
 #define CLI_INT(name, argument, target, help)                                                                \
     CLI_OPTION(name, argument, cli_parse_int, CLI_TYPED(int *, target), help)
+
+#define CLI_SEED(target, help) CLI_OPTION("seed", "N", cli_parse_seed, CLI_TYPED(uint64_t *, target), help)
 
 // Numbers are finite.
 #define CLI_DOUBLE(name, argument, target, help)                                                             \

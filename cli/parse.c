@@ -228,3 +228,11 @@ bool cli_given(const cli_state *cli, const char *name)
             return true;
     return false;
 }
+
+zs_status cli_refuse(cli_state *cli, const char *names, const char *reason)
+{
+    for (size_t i = 0; i < cli->given.count; i++)
+        if (cli_find_choice(names, cli->given.items[i]) >= 0)
+            return cli_fail(cli, "--%s %s", cli->given.items[i], reason);
+    return ZS_OK;
+}

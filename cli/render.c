@@ -10,26 +10,20 @@ enum { MODE_SHADER = ZS_RENDER_MASK + 1 };
 static zs_status choose_view(cli_state *cli, int named_view, zs_camera *camera)
 {
     static const zs_view views[] = {ZS_VIEW_ORBIT, ZS_VIEW_FRONT, ZS_VIEW_TOP, ZS_VIEW_SIDE, ZS_VIEW_ISO};
-    bool placed = cli_given(cli, "eye"), turned = cli_given(cli, "yaw") || cli_given(cli, "pitch");
-    if (placed && (turned || cli_given(cli, "view")))
-        return cli_fail(cli, "--eye places the camera, so it excludes --view, --yaw and --pitch");
-    if (!placed && (cli_given(cli, "target") || cli_given(cli, "up")))
-        return cli_fail(cli, "--target and --up need --eye");
+    bool placed = cli_given(cli, "eye");
     camera->view = placed ? ZS_VIEW_CAMERA : views[named_view];
-    if (camera->view != ZS_VIEW_ORBIT && !placed && (turned || cli_given(cli, "fov")))
-        return cli_fail(cli, "--yaw, --pitch and --fov need a perspective view");
-    return ZS_OK;
+    if (placed)
+        return cli_refuse(cli, "view|yaw|pitch", "does not go with --eye, which places the camera");
+    CLI_TRY(cli_refuse(cli, "target|up", "needs --eye"));
+    return camera->view == ZS_VIEW_ORBIT ? ZS_OK
+                                         : cli_refuse(cli, "yaw|pitch|fov", "needs a perspective view");
 }
 
 static zs_status load_shader(cli_state *cli)
 {
-    static const char *const field_options[] = {
-        "expr", "view",   "yaw",   "pitch",       "zoom",    "eye",   "target", "up",
-        "fov",  "mirror", "color", "transparent", "samples", "level", "bounds", "turntable"};
-    for (size_t i = 0; i < sizeof field_options / sizeof *field_options; i++)
-        if (cli_given(cli, field_options[i]))
-            return cli_fail(cli, "--%s does not apply to a shader's own picture; --mode lit draws its field",
-                            field_options[i]);
+    CLI_TRY(cli_refuse(
+        cli, "expr|view|yaw|pitch|zoom|eye|fov|mirror|color|transparent|samples|level|bounds|turntable",
+        "does not apply to a shader's own picture; --mode lit draws its field"));
     CLI_TRY(cli_compile_shader(cli, &cli->shader));
     cli_report(cli, "vulkan_device", cli_json_text(zs_shader_device(cli->shader)));
     return ZS_OK;
@@ -85,8 +79,7 @@ static void report_picture(cli_state *cli, const zs_render_report *report)
 
 static zs_status render_still(cli_state *cli, cli_picture *picture)
 {
-    if (cli_given(cli, "fps") || cli_given(cli, "turn"))
-        return cli_fail(cli, "--fps and --turn need --frames or --turntable");
+    CLI_TRY(cli_refuse(cli, "fps|turn", "needs --frames or --turntable"));
     int format;
     CLI_TRY(cli_open_output(cli, "png|npy", &format));
     picture->floats = format == FORMAT_NPY;
@@ -134,6 +127,8 @@ static zs_status run(cli_state *cli)
     options.mode = is_shader ? ZS_RENDER_LIT : (zs_render_mode)mode;
     options.width = size[0];
     options.height = size[1];
+    if (options.mode != ZS_RENDER_LIT)
+        CLI_TRY(cli_refuse(cli, "color|samples", "is for --mode lit"));
     CLI_TRY(choose_view(cli, view, camera));
     CLI_TRY(zs_render_validate(&options, &cli->error));
     cli_picture picture = {.options = options, .is_shader = is_shader};

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_WORDS = 48 };
+enum { MAX_WORDS = 48, FASTEST_GIF = 50 };
 
 // Players expect even sides and BT.709.
 #define PLAYABLE                                                                                             \
@@ -52,6 +52,10 @@ zs_status cli_video_start(cli_state *cli, cli_video *video)
 {
     if (video->transparent && video->format == CLI_VIDEO_MP4)
         return cli_fail(cli, "MP4 has no transparency; write WebM, GIF or numbered PNGs");
+    // A GIF counts hundredths of a second, and browsers take a delay of 1 as 10.
+    if (video->format == CLI_VIDEO_GIF && video->fps > FASTEST_GIF)
+        return cli_fail(cli, "a GIF plays at most %d frames a second; lower --fps, or write WebM",
+                        FASTEST_GIF);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return cli_fail(cli, "cannot run ffmpeg: %s", strerror(errno));

@@ -24,6 +24,14 @@ static void an_array_has_its_report_beside_it(void **state)
     json_decref(report);
 }
 
+static void a_seed_has_64_bits(void **state)
+{
+    (void)state;
+    expect_zeroset(0, BALL, "--uniform", "1", "--seed", "1", "-o", "low.ply");
+    expect_zeroset(0, BALL, "--uniform", "1", "--seed", "4294967297", "-o", "high.ply");
+    assert_false(same_file("low.ply", "high.ply"));
+}
+
 static void a_pipe_takes_the_array_alone(void **state)
 {
     (void)state;
@@ -50,10 +58,11 @@ static void a_refusal_leaves_earlier_files(void **state)
 {
     (void)state;
     static const char *const refusals[][3] = {
-        {"--size=4x", "--corners", "--size"},   {"--size=99999", "--corners", "16384"},
-        {"--size=8", "--near=5", "for a grid"}, {"--size=8", "--gradient", "for samples"},
-        {"--size=8", "--spacing=.1", "either"}, {"--near=1.5", "--gradient", "whole number"},
-        {"--near=1e12", "--gradient", "limit"}, {"--size=8", "--half", "ktx2"},
+        {"--size=4x", "--corners", "--size"},       {"--size=8", "--corners", "needs --bounds"},
+        {"--near=1", "--seed=1.5", "whole number"}, {"--size=99999", "--true-distance", "16384"},
+        {"--size=8", "--near=5", "for a grid"},     {"--size=8", "--gradient", "for samples"},
+        {"--size=8", "--spacing=.1", "either"},     {"--near=1.5", "--gradient", "whole number"},
+        {"--near=1e12", "--gradient", "limit"},     {"--size=8", "--half", "ktx2"},
     };
     write_text("kept.npy", "array");
     write_text("kept.npy.json", "report");
@@ -68,9 +77,8 @@ static void a_refusal_leaves_earlier_files(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(an_array_has_its_report_beside_it),
-        scratch_test(a_pipe_takes_the_array_alone),
-        scratch_test(a_gpu_bakes_the_same_grid),
+        scratch_test(an_array_has_its_report_beside_it), scratch_test(a_seed_has_64_bits),
+        scratch_test(a_pipe_takes_the_array_alone),      scratch_test(a_gpu_bakes_the_same_grid),
         scratch_test(a_refusal_leaves_earlier_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

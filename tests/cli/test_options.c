@@ -71,7 +71,10 @@ static void refuses_bad_options(void **state)
         {"--set", "r", "--set takes a name and numbers"},
         {"--set", "radius=1", "radius"},
         {"--set", "at=1,2", "at"},
-        {"--target", "1,2,3", "need --eye"},
+        {"--target", "1,2,3", "needs --eye"},
+        {"--eye=1,2,3", "--yaw=3", "does not go with --eye"},
+        {"--mode=depth", "--samples=4", "is for --mode lit"},
+        {"--fps", "9", "needs --frames"},
         {"--view=top", "--yaw=3", "perspective"},
         {"other.glsl", NULL, "one FILE"},
         {"-o", "kept.jpg", "png|npy"},
@@ -79,6 +82,8 @@ static void refuses_bad_options(void **state)
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_refusal(cases[i][2], "render", "ball.glsl", "-o", "kept.png", cases[i][0], cases[i][1]);
+    expect_refusal("--name is for C", "export", "ball.glsl", "--name", "a", "-o", "toy.glsl");
+    expect_refusal("at most 50", "render", "ball.glsl", "--frames", "2", "--fps", "60", "-o", "a.gif");
     expect_refusal("needs a FILE or -e", "render");
     const json_t *report = expect_zeroset(2, "render", "--frobnicate", "--json")->json;
     assert_contains(json_string_value(json_object_get(report, "error")), "--frobnicate");
@@ -191,6 +196,18 @@ static void applies_the_shared_options(void **state)
         "-6\n");
 }
 
+// Which thread takes which part is a matter of chance, so it tries several times.
+static void threads_change_no_mesh(void **state)
+{
+    (void)state;
+    const char *prism = TEST_SOURCE_DIR "/examples/prism.glsl";
+    expect_zeroset(0, "mesh", prism, "--threads", "1", "-o", "one.stl");
+    for (char threads[] = "2"; threads[0] <= '7'; threads[0]++) {
+        expect_zeroset(0, "mesh", prism, "--threads", threads, "-o", "more.stl");
+        assert_true(same_file("one.stl", "more.stl"));
+    }
+}
+
 static void an_interrupt_leaves_nothing(void **state)
 {
     (void)state;
@@ -221,6 +238,7 @@ int main(void)
         test(refuses_bad_sources),
         test(refuses_a_gpu_that_is_not_there),
         test(applies_the_shared_options),
+        test(threads_change_no_mesh),
         test(an_interrupt_leaves_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
