@@ -34,47 +34,65 @@ static zs_ref margin_of(zs_graph *graph, zs_op op, zs_ref a, zs_ref b)
     return zs_graph_float(graph, 0);
 }
 
-// The margin of the branch that the fourth input numbers. Branches within loops are left to the intervals.
-static zs_ref build_margins(zs_graph *graph, const zs_function *function, zs_ref *copies, size_t *count)
+// Returns their number. Branches within loops are left to the intervals.
+static size_t list_margins(zs_graph *graph, const zs_function *function, zs_ref *copies, zs_ref *margins)
 {
     zs_graph_call_mapped(graph, function, NULL, copies);
-    zs_ref chosen = zs_graph_float(graph, 0), tag = zs_graph_input(graph, 3);
+    size_t count = 0;
     int depth = 0;
     for (uint32_t i = 0; i < function->count; i++) {
         const zs_node *node = &function->nodes[i];
         depth += (node->op == ZS_OP_LOOP) - (node->op == ZS_OP_REPEAT);
         if (depth > 0 || zs_ops[node->op].arity == 0)
             continue;
-        zs_ref margin = margin_of(graph, node->op, copies[node->arg[0]], copies[node->arg[1]]);
-        if (!zs_graph_is_constant(graph, margin)) {
-            zs_ref is_this = ZS_OP2(graph, EQ, tag, zs_graph_float(graph, (float)(*count)++));
-            chosen = ZS_OP3(graph, SELECT, is_this, margin, chosen);
-        }
+        margins[count] = margin_of(graph, node->op, copies[node->arg[0]], copies[node->arg[1]]);
+        count += !zs_graph_is_constant(graph, margins[count]);
     }
-    return chosen;
-}
-
-static zs_status make_margins(const zs_function *function, zs_program **margins, size_t *count,
-                              zs_error *error)
-{
-    zs_graph *graph = zs_graph_create();
-    zs_ref *copies = calloc(function->count, sizeof *copies);
-    if (!graph || !copies) {
-        zs_graph_destroy(graph);
-        free(copies);
-        return zs_fail_memory(error);
-    }
-    zs_ref chosen = build_margins(graph, function, copies, count);
-    free(copies);
-    return zs_program_from_graph(graph, &chosen, 1, NULL, margins, error);
+    return count;
 }
 
 typedef struct crowd {
     zs_search *search;
     zs_program *gradient;
     zs_walker *walkers;
-    size_t count;
+    size_t count, branches;
 } crowd;
+
+static size_t branch_for(const crowd *all, size_t walker, size_t leg)
+{
+    return (walker * (all->branches / all->count + 1) + leg) % all->branches;
+}
+
+// The margin of the branch that the fourth input numbers, among those that some walker follows.
+// It uses up `margins`.
+static zs_ref select_margin(const crowd *all, zs_graph *graph, zs_ref *margins)
+{
+    zs_ref none = zs_graph_float(graph, 0), chosen = none, tag = zs_graph_input(graph, 3);
+    for (size_t i = 0; i < all->count * LEGS; i++) {
+        size_t branch = branch_for(all, i / LEGS, i % LEGS);
+        if (margins[branch] != none)
+            chosen = ZS_OP3(graph, SELECT, ZS_OP2(graph, EQ, tag, zs_graph_float(graph, (float)branch)),
+                            margins[branch], chosen);
+        margins[branch] = none;
+    }
+    return chosen;
+}
+
+// Also counts the branches and the walkers.
+static zs_status make_margins(crowd *all, zs_program **program, zs_error *error)
+{
+    const zs_function *function = zs_program_function(all->search->program);
+    zs_ref *refs = calloc(function->count, 2 * sizeof *refs), chosen = 0;
+    zs_graph *graph = refs ? zs_graph_create() : NULL;
+    if (graph) {
+        zs_ref *margins = refs + function->count;
+        all->branches = list_margins(graph, function, refs, margins);
+        all->count = zs_search_quota(all->search, ZS_MIN(all->branches * 256, 8192));
+        chosen = select_margin(all, graph, margins);
+    }
+    free(refs);
+    return zs_program_from_graph(graph, &chosen, 1, NULL, program, error);
+}
 
 static zs_status settle_chunk(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
 {
@@ -104,15 +122,14 @@ static bool probe_boundary(zs_search *search, zs_walker *walker)
 static zs_status walk(crowd *all, zs_error *error)
 {
     zs_search *search = all->search;
-    size_t branches = search->scope.branches, stride = branches / all->count + 1;
     for (size_t leg = 0; leg < LEGS; leg++) {
         for (size_t i = 0; i < all->count; i++) {
             zs_walker *walker = &all->walkers[i];
-            const zs_box *home = i / branches % 2 ? &search->scope.region : &search->bounds;
+            const zs_box *home = i / all->branches % 2 ? &search->scope.region : &search->bounds;
             *walker = (zs_walker){
                 .at = walker->landed ? walker->at : zs_search_point_in(search, home),
                 .reach = search->span / 2,
-                .tag = (float)((i * stride + leg) % branches),
+                .tag = (float)branch_for(all, i, leg),
             };
         }
         ZS_TRY(zs_context_run(search->context, "following branches", (all->count + CHUNK - 1) / CHUNK,
@@ -130,17 +147,16 @@ static zs_status walk(crowd *all, zs_error *error)
 zs_status zs_probe_branches(zs_search *search, zs_error *error)
 {
     zs_program *margins;
-    ZS_TRY(make_margins(zs_program_function(search->program), &margins, &search->scope.branches, error));
-    size_t branches = search->scope.branches;
-    crowd all = {.search = search, .count = zs_search_quota(search, ZS_MIN(branches * 256, 8192))};
+    crowd all = {.search = search};
+    ZS_TRY(make_margins(&all, &margins, error));
     zs_status status = ZS_OK;
-    if (branches > 0) {
+    if (all.branches > 0) {
         all.walkers = calloc(all.count, sizeof *all.walkers);
         status = all.walkers ? zs_program_gradient(margins, &all.gradient, error) : zs_fail_memory(error);
         if (status == ZS_OK)
             status = walk(&all, error);
     }
-    search->scope.branches = ZS_MIN(branches, all.count * LEGS);
+    search->scope.branches = ZS_MIN(all.branches, all.count * LEGS);
     free(all.walkers);
     zs_program_release(margins);
     return status;

@@ -69,11 +69,12 @@ static zs_status search_further(zs_inquiry *inquiry, zs_error *error)
     if (report->faulty || !zs_search_widen(&inquiry->search, &near))
         return ZS_OK;
     inquiry->report = &far;
+    inquiry->faults_alone = true;
     zs_status status = search_region(inquiry, error);
     inquiry->report = report;
     if (status == ZS_OK && far.faulty) {
-        far.outside = far.outside.grade > report->outside.grade ? far.outside : report->outside;
-        far.inside = far.inside.grade > report->inside.grade ? far.inside : report->inside;
+        far.outside = far.outside.grade == ZS_GRADE_OVERESTIMATES ? far.outside : report->outside;
+        far.inside = far.inside.grade == ZS_GRADE_OVERESTIMATES ? far.inside : report->inside;
         *report = far;
     }
     report->scope = zs_search_total(&inquiry->search, &near, far.faulty);

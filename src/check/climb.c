@@ -32,7 +32,8 @@ zs_status zs_climb(zs_search *search, zs_goal goal, const zs_leaders *leaders, z
     }
     ZS_TRY(goal.score(search, goal.user, climbers, count, error));
 
-    for (int round = 0; round < ROUNDS && count > 0; round++) {
+    size_t rounds = goal.polishes ? ZS_MIN(zs_search_quota(search, ZS_LEADERS * ROUNDS), ROUNDS) : ROUNDS;
+    for (size_t round = 0; round < rounds && count > 0; round++) {
         for (size_t i = 0; i < count * TRIALS; i++) {
             zs_vec3 step = zs_search_offset(search, radii[i / TRIALS] / 8, radii[i / TRIALS] * 2);
             trials[i] =

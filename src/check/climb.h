@@ -26,6 +26,7 @@ typedef struct zs_goal {
     zs_status (*score)(zs_search *search, const void *user, zs_climb_spot *spots, size_t count,
                        zs_error *error);
     const void *user;
+    bool polishes; // the verdict is known, so a search of little effort may cut the climb short
 } zs_goal;
 
 // Scores the leaders anew and climbs from each. With none, the summit's score is -INFINITY.

@@ -71,7 +71,7 @@ static zs_status find_worst(zs_search *search, aim target, bool *agree, float po
                             zs_error *error)
 {
     zs_leaders leaders = {0};
-    zs_goal goal = {score_differences, &target};
+    zs_goal goal = {.score = score_differences, .user = &target};
     zs_climb_spot worst;
     ZS_TRY(find_leaders(search, &target, &leaders, error));
     ZS_TRY(zs_climb(search, goal, &leaders, &worst, error));

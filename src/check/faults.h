@@ -10,6 +10,7 @@ typedef struct zs_inquiry {
     zs_surface *surface;
     zs_reading *readings; // at both ends of each probe
     zs_check_report *report;
+    bool faults_alone; // a shortfall is of no interest
 } zs_inquiry;
 
 zs_cause zs_cause_at(const zs_field *field, uint32_t line);

@@ -196,8 +196,9 @@ static zs_status find_worst(zs_inquiry *inquiry, aim target, const zs_leaders *l
                             zs_error *error)
 {
     zs_search *search = &inquiry->search;
-    zs_goal goal = {score_distances, &target};
     *worst = leaders->count > 0 ? leaders->spots[0] : (zs_climb_spot){.score = -INFINITY};
+    zs_goal goal = {score_distances, &target,
+                    .polishes = target.measure == SHORTFALL && worst->score > search->scope.tolerance};
     bool hopeful = target.measure == EXCESS && may_overestimate(inquiry->report);
     if (!hopeful && worst->score < search->scope.tolerance / 4)
         return ZS_OK;
@@ -231,7 +232,7 @@ static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, z
     double tolerance = inquiry->search.scope.tolerance;
     zs_climb_spot excess, shortfall = {.score = -INFINITY};
     ZS_TRY(find_worst(inquiry, (aim){inquiry, which, EXCESS}, &seen->leaders[EXCESS], &excess, error));
-    if (excess.score <= tolerance)
+    if (excess.score <= tolerance && !inquiry->faults_alone)
         ZS_TRY(find_worst(inquiry, (aim){inquiry, which, SHORTFALL}, &seen->leaders[SHORTFALL], &shortfall,
                           error));
     if (fmax(excess.score, shortfall.score) <= tolerance && inquiry->search.open)
@@ -265,7 +266,8 @@ static zs_status find_step_factor(zs_inquiry *inquiry, const zs_leaders *leaders
     zs_check_report *report = inquiry->report;
     zs_climb_spot worst;
     aim target = {inquiry, 1, RATIO};
-    ZS_TRY(zs_climb(&inquiry->search, (zs_goal){score_distances, &target}, leaders, &worst, error));
+    ZS_TRY(zs_climb(&inquiry->search, (zs_goal){.score = score_distances, .user = &target}, leaders, &worst,
+                    error));
     double ratio =
         fmax(worst.score, report->outside.value / (report->outside.distance + inquiry->search.precision));
 

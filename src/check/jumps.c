@@ -139,7 +139,8 @@ static zs_status enlarge(census *all, family *group, zs_error *error)
 {
     zs_search *search = &all->inquiry->search;
     zs_climb_spot summit;
-    ZS_TRY(zs_climb(search, (zs_goal){score_jumps, &(aim){all, group}}, &group->leaders, &summit, error));
+    zs_goal goal = {.score = score_jumps, .user = &(aim){all, group}};
+    ZS_TRY(zs_climb(search, goal, &group->leaders, &summit, error));
     if (!(summit.score > 0))
         return ZS_OK;
     // A probe through a corner crosses the jumps of two lines at once, so the summit may well be lower.

@@ -42,7 +42,7 @@ zs_status zs_find_slope(zs_inquiry *inquiry, zs_error *error)
         if (isfinite(slope) && isfinite(reading->value))
             zs_leaders_offer(&leaders, search, zs_vec3_load(search->probes.items[i].from), slope);
     }
-    zs_goal goal = {score_slopes, NULL};
+    zs_goal goal = {.score = score_slopes};
     zs_climb_spot summit;
     ZS_TRY(zs_climb(search, goal, &leaders, &summit, error));
     ZS_TRY(zs_round_summit(search, goal, summit.score * 0.999, &summit, error));

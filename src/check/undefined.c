@@ -20,7 +20,7 @@ static zs_status describe(zs_inquiry *inquiry, bool nan, zs_check_undefined *fau
 {
     zs_search *search = &inquiry->search;
     zs_climb_spot witness = {.at = zs_vec3_load(fault->point), .score = 1};
-    ZS_TRY(zs_round_summit(search, (zs_goal){score_undefined, &nan}, 0, &witness, error));
+    ZS_TRY(zs_round_summit(search, (zs_goal){.score = score_undefined, .user = &nan}, 0, &witness, error));
     zs_vec3_store(witness.at, fault->point);
     ZS_TRY(zs_values_on_cpu(inquiry->field, fault->point, 1, &fault->value, error));
     uint32_t line;

@@ -6,7 +6,7 @@
 #include "graph/transform.h"
 #include "plot/figure.h"
 
-enum { TILE = 64, ROWS_AT_ONCE = 16, MAX_OUTPUTS = 4 };
+enum { TILE = 32, ROWS_AT_ONCE = 32, MAX_OUTPUTS = 4 };
 
 // start + a * a_weight + b * b_weight
 static zs_ref combine(zs_graph *graph, zs_ref start, zs_ref a, double a_weight, zs_ref b, double b_weight)

@@ -4,12 +4,14 @@
 #include "surface/samples.h"
 #include "surface/settle.h"
 
-enum { CHUNK = 64, TRIALS = 3, SLIDES = 40, TANGENTS = 3, NEAR_CELLS = 8 };
+// Each round of steps lasts as long as its slowest walker, so a large chunk wastes the fewest lanes.
+enum { LEAST_CHUNK = 16, MOST_CHUNK = 1024 };
+enum { TRIALS = 3, SLIDES = 40, TANGENTS = 3, NEAR_CELLS = 8 };
 
 typedef struct job {
     const zs_surface *surface;
     const float *points;
-    size_t count;
+    size_t count, chunk_size;
     zs_nearest_effort effort;
     zs_nearest *nearest;
 } job;
@@ -20,7 +22,23 @@ typedef struct guess {
     float value;
     double stride; // of the next slide; 0 when done
     uint64_t random;
+    zs_vec3 normal; // at `point`, while it follows tangents
+    double share;   // of the way along the tangent plane that it tries next
 } guess;
+
+typedef struct chunk {
+    const zs_surface *surface;
+    zs_worker *worker;
+    size_t count;
+    guess *guesses;
+    zs_walker *walkers; // room for each guess's trials
+} chunk;
+
+static zs_status settle(const chunk *part, size_t count, zs_error *error)
+{
+    return zs_settle(part->surface->gradient, part->worker, part->surface->options.precision, part->walkers,
+                     count, error);
+}
 
 static bool consider(guess *best, zs_vec3 point)
 {
@@ -32,19 +50,20 @@ static bool consider(guess *best, zs_vec3 point)
     return true;
 }
 
-static zs_status guess_roughly(const zs_surface *surface, zs_worker *worker, bool trusting, guess *guesses,
-                               size_t count, zs_error *error)
+static zs_status guess_roughly(const chunk *part, bool trusting, zs_error *error)
 {
-    zs_walker walkers[CHUNK];
+    const zs_surface *surface = part->surface;
+    zs_walker *walkers = part->walkers;
     double precision = surface->options.precision, span = zs_box_diagonal(&surface->options.box);
     zs_vec3 center = zs_box_center(&surface->options.box);
-    for (size_t i = 0; i < count; i++)
-        walkers[i] =
-            (zs_walker){.at = guesses[i].from, .reach = span + zs_vec3_distance(guesses[i].from, center)};
-    ZS_TRY(zs_settle(surface->gradient, worker, precision, walkers, count, error));
+    for (size_t i = 0; i < part->count; i++) {
+        zs_vec3 from = part->guesses[i].from;
+        walkers[i] = (zs_walker){.at = from, .reach = span + zs_vec3_distance(from, center)};
+    }
+    ZS_TRY(settle(part, part->count, error));
 
-    for (size_t i = 0; i < count; i++) {
-        guess *best = &guesses[i];
+    for (size_t i = 0; i < part->count; i++) {
+        guess *best = &part->guesses[i];
         best->value = walkers[i].start_value;
         if (walkers[i].landed)
             consider(best, walkers[i].at);
@@ -81,67 +100,88 @@ static void aim_trials(guess *best, bool flat, zs_walker trials[TRIALS])
     }
 }
 
-static zs_status slide(const zs_surface *surface, zs_worker *worker, guess *guesses, size_t count,
-                       zs_error *error)
+static zs_status slide(const chunk *part, zs_error *error)
 {
-    double precision = surface->options.precision;
-    for (int round = 0; round < SLIDES; round++) {
-        zs_walker trials[CHUNK * TRIALS];
-        guess *sliding[CHUNK];
+    const zs_surface_options *options = &part->surface->options;
+    guess *sliding[MOST_CHUNK];
+    for (size_t i = 0; i < part->count; i++)
+        sliding[i] = &part->guesses[i];
+    for (size_t round = 0, count = part->count; round < SLIDES && count > 0; round++) {
         size_t active = 0;
         for (size_t i = 0; i < count; i++)
-            if (guesses[i].stride > 2 * precision) {
-                aim_trials(&guesses[i], surface->options.flat, &trials[active * TRIALS]);
-                sliding[active++] = &guesses[i];
+            if (sliding[i]->stride > 2 * options->precision) {
+                aim_trials(sliding[i], options->flat, &part->walkers[active * TRIALS]);
+                sliding[active++] = sliding[i];
             }
-        ZS_TRY(zs_settle(surface->gradient, worker, precision, trials, active * TRIALS, error));
+        count = active;
+        ZS_TRY(settle(part, count * TRIALS, error));
 
-        for (size_t i = 0; i < active; i++) {
-            double before = sliding[i]->distance;
+        for (size_t i = 0; i < count; i++) {
+            guess *best = sliding[i];
+            double before = best->distance;
             for (size_t trial = i * TRIALS; trial < (i + 1) * TRIALS; trial++)
-                if (trials[trial].landed)
-                    consider(sliding[i], trials[trial].at);
-            bool gained = before - sliding[i]->distance > precision / 2;
-            sliding[i]->stride = fmin(sliding[i]->stride * (gained ? 1.25 : 0.4), sliding[i]->distance);
+                if (part->walkers[trial].landed)
+                    consider(best, part->walkers[trial].at);
+            bool gained = before - best->distance > options->precision / 2;
+            best->stride = fmin(best->stride * (gained ? 1.25 : 0.4), best->distance);
         }
     }
     return ZS_OK;
 }
 
-// The nearest point of the tangent plane is a better start than the last one, unless the surface bends away
-// from the query; then a part of that step is. This leaves a stride only where it fails: at edges and jumps.
-static zs_status follow_tangents(const zs_surface *surface, zs_worker *worker, guess *guesses, size_t count,
-                                 zs_error *error)
+static zs_vec3 normal_of(const zs_walker *walker)
 {
-    zs_walker walkers[CHUNK];
-    zs_vec3 normals[CHUNK];
-    double shares[CHUNK];
-    for (int round = 0; round <= TANGENTS; round++) {
-        for (size_t i = 0; i < count; i++) {
-            const guess *best = &guesses[i];
-            walkers[i] = (zs_walker){.at = best->point, .reach = 2 * surface->cell};
-            if (round == 0)
-                continue;
-            zs_vec3 way = zs_vec3_sub(best->from, best->point);
-            zs_vec3 along = zs_vec3_move(way, normals[i], -zs_vec3_dot(way, normals[i]));
-            shares[i] = fmin(shares[i], surface->cell / zs_vec3_length(along));
-            walkers[i].at = zs_vec3_move(best->point, along, shares[i]);
-        }
-        ZS_TRY(zs_settle(surface->gradient, worker, surface->options.precision, walkers, count, error));
-        for (size_t i = 0; i < count; i++) {
-            bool gained = round == 0 || (walkers[i].landed && consider(&guesses[i], walkers[i].at));
-            if (gained)
-                normals[i] = isfinite(zs_vec3_length(walkers[i].gradient))
-                                 ? zs_vec3_normalize(walkers[i].gradient)
-                                 : (zs_vec3){0};
-            shares[i] = round == 0 ? 1 : gained ? shares[i] : shares[i] / 3;
-        }
+    return isfinite(zs_vec3_length(walker->gradient)) ? zs_vec3_normalize(walker->gradient) : (zs_vec3){0};
+}
+
+static zs_status find_normals(const chunk *part, zs_error *error)
+{
+    for (size_t i = 0; i < part->count; i++)
+        part->walkers[i] = (zs_walker){.at = part->guesses[i].point, .reach = 2 * part->surface->cell};
+    ZS_TRY(settle(part, part->count, error));
+    for (size_t i = 0; i < part->count; i++) {
+        part->guesses[i].normal = normal_of(&part->walkers[i]);
+        part->guesses[i].share = 1;
     }
+    return ZS_OK;
+}
+
+// The nearest point of the tangent plane is a better start than the last one, unless the surface bends away
+// from the query; then a part of that step is.
+static zs_status follow_tangent(const chunk *part, zs_error *error)
+{
+    double cell = part->surface->cell;
+    for (size_t i = 0; i < part->count; i++) {
+        guess *best = &part->guesses[i];
+        zs_vec3 way = zs_vec3_sub(best->from, best->point);
+        zs_vec3 along = zs_vec3_move(way, best->normal, -zs_vec3_dot(way, best->normal));
+        double most = cell / zs_vec3_length(along);
+        best->share = ZS_MIN(most, best->share);
+        part->walkers[i] =
+            (zs_walker){.at = zs_vec3_move(best->point, along, best->share), .reach = 2 * cell};
+    }
+    ZS_TRY(settle(part, part->count, error));
+    for (size_t i = 0; i < part->count; i++) {
+        guess *best = &part->guesses[i];
+        if (part->walkers[i].landed && consider(best, part->walkers[i].at))
+            best->normal = normal_of(&part->walkers[i]);
+        else
+            best->share /= 3;
+    }
+    return ZS_OK;
+}
+
+// This leaves a stride only where it fails: at edges and jumps.
+static zs_status follow_tangents(const chunk *part, zs_error *error)
+{
+    ZS_TRY(find_normals(part, error));
+    for (int round = 0; round < TANGENTS; round++)
+        ZS_TRY(follow_tangent(part, error));
     // Further off, a point beside the nearest is hardly more distant.
-    for (size_t i = 0; i < count; i++) {
-        double height = fabs(zs_vec3_dot(zs_vec3_sub(guesses[i].from, guesses[i].point), normals[i]));
-        if (height > 0.999 * guesses[i].distance || guesses[i].distance > NEAR_CELLS * surface->cell)
-            guesses[i].stride = 0;
+    for (guess *best = part->guesses; best < part->guesses + part->count; best++) {
+        double height = fabs(zs_vec3_dot(zs_vec3_sub(best->from, best->point), best->normal));
+        if (height > 0.999 * best->distance || best->distance > NEAR_CELLS * part->surface->cell)
+            best->stride = 0;
     }
     return ZS_OK;
 }
@@ -157,39 +197,53 @@ static double distance_to_unknown(const zs_surface_options *options, zs_vec3 fro
     return fmax(distance, 0);
 }
 
-static zs_status find_chunk(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
+static zs_status find_nearest(const chunk *part, const float *points, zs_nearest_effort effort,
+                              zs_nearest *nearest, zs_error *error)
+{
+    const zs_surface_options *options = &part->surface->options;
+    for (size_t i = 0; i < part->count; i++) {
+        const float *point = points + 3 * i;
+        zs_vec3 from = zs_vec3_make(point[0], point[1], options->flat ? 0 : point[2]);
+        part->guesses[i] = (guess){from, from, INFINITY, .random = zs_hash(point, 3 * sizeof *point, 0)};
+    }
+    ZS_TRY(guess_roughly(part, effort == ZS_NEAREST_TRUSTING, error));
+    if (effort == ZS_NEAREST_CLOSE)
+        ZS_TRY(follow_tangents(part, error));
+    if (effort >= ZS_NEAREST_CLOSE)
+        ZS_TRY(slide(part, error));
+
+    for (size_t i = 0; i < part->count; i++) {
+        const guess *best = &part->guesses[i];
+        zs_vec3_store(best->point, nearest[i].point);
+        if (options->flat)
+            nearest[i].point[2] = points[3 * i + 2];
+        nearest[i].distance = (float)best->distance;
+        nearest[i].at_least = (float)fmin(best->distance, distance_to_unknown(options, best->from));
+        nearest[i].value = best->value;
+    }
+    return ZS_OK;
+}
+
+static zs_status run_chunk(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
 {
     (void)thread;
     const job *work = user;
-    const zs_surface_options *options = &work->surface->options;
-    size_t first = index * CHUNK, count = ZS_MIN(work->count - first, (size_t)CHUNK);
-    guess guesses[CHUNK];
-    for (size_t i = 0; i < count; i++) {
-        const float *point = work->points + 3 * (first + i);
-        zs_vec3 from = zs_vec3_make(point[0], point[1], options->flat ? 0 : point[2]);
-        guesses[i] = (guess){from, from, INFINITY, .random = zs_hash(point, 3 * sizeof *point, 0)};
-    }
-    ZS_TRY(guess_roughly(work->surface, worker, work->effort == ZS_NEAREST_TRUSTING, guesses, count, error));
-    if (work->effort == ZS_NEAREST_CLOSE)
-        ZS_TRY(follow_tangents(work->surface, worker, guesses, count, error));
-    if (work->effort >= ZS_NEAREST_CLOSE)
-        ZS_TRY(slide(work->surface, worker, guesses, count, error));
-
-    for (size_t i = 0; i < count; i++) {
-        zs_nearest *nearest = &work->nearest[first + i];
-        zs_vec3_store(guesses[i].point, nearest->point);
-        if (options->flat)
-            nearest->point[2] = work->points[3 * (first + i) + 2];
-        nearest->distance = (float)guesses[i].distance;
-        nearest->at_least = (float)fmin(guesses[i].distance, distance_to_unknown(options, guesses[i].from));
-        nearest->value = guesses[i].value;
-    }
-    return ZS_OK;
+    size_t first = index * work->chunk_size, count = ZS_MIN(work->count - first, work->chunk_size);
+    chunk part = {work->surface, worker, count, malloc(count * sizeof(guess)),
+                  malloc(count * TRIALS * sizeof(zs_walker))};
+    zs_status status = part.guesses && part.walkers ? find_nearest(&part, work->points + 3 * first,
+                                                                   work->effort, work->nearest + first, error)
+                                                    : zs_fail_memory(error);
+    free(part.guesses);
+    free(part.walkers);
+    return status;
 }
 
 zs_status zs_surface_nearest(const zs_surface *surface, const float *points, size_t count,
                              zs_nearest_effort effort, zs_nearest *nearest, zs_error *error)
 {
-    job work = {surface, points, count, effort, nearest};
-    return zs_context_run(surface->context, NULL, (count + CHUNK - 1) / CHUNK, find_chunk, &work, error);
+    size_t share = count / (size_t)zs_pool_size(zs_context_pool(surface->context)) + 1;
+    job work = {surface, points, count, ZS_MIN(ZS_MAX(share, LEAST_CHUNK), MOST_CHUNK), effort, nearest};
+    return zs_context_run(surface->context, NULL, (count + work.chunk_size - 1) / work.chunk_size, run_chunk,
+                          &work, error);
 }

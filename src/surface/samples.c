@@ -6,7 +6,10 @@
 #include "field/region.h"
 #include "surface/settle.h"
 
-enum { LEAF_POINTS = 5 * 5 * 5 };
+enum {
+    LEAF_POINTS = 5 * 5 * 5,
+    CROWD = 2048, // walkers set out together, since the last few of any crowd take as long as the rest
+};
 
 static const double seed_band = 1.25; // in cells
 
@@ -59,7 +62,6 @@ static bool plant_walkers(harvest *own, double cell, int side, int axes, float p
                           float results[][4])
 {
     int strides[] = {1, side, side * side};
-    own->walkers.count = 0;
     for (int i = 0; i < strides[axes - 1] * side; i++) {
         if (i % side == side - 1 || i / side % side == side - 1 || i / strides[2] == side - 1)
             continue;
@@ -79,6 +81,24 @@ static bool plant_walkers(harvest *own, double cell, int side, int axes, float p
     return true;
 }
 
+// Those of one thread's harvest.
+static zs_status land_walkers(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
+{
+    (void)thread;
+    const sampling *job = user;
+    harvest *own = &job->threads[index];
+    ZS_TRY(zs_settle(job->surface->gradient, worker, job->surface->options.precision, own->walkers.items,
+                     own->walkers.count, error));
+    for (size_t i = 0; i < own->walkers.count; i++) {
+        zs_point point;
+        zs_vec3_store(own->walkers.items[i].at, point.at);
+        if (own->walkers.items[i].landed && !ZS_PUSH(own->points, point))
+            return zs_fail_memory(error);
+    }
+    own->walkers.count = 0;
+    return ZS_OK;
+}
+
 static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_program *program, zs_cell cell,
                              zs_error *error)
 {
@@ -96,15 +116,7 @@ static zs_status sample_leaf(void *user, int thread, zs_worker *worker, zs_progr
 
     if (!plant_walkers(own, surface->cell, side, axes, points, results))
         return zs_fail_memory(error);
-    ZS_TRY(zs_settle(surface->gradient, worker, surface->options.precision, own->walkers.items,
-                     own->walkers.count, error));
-    for (size_t i = 0; i < own->walkers.count; i++) {
-        zs_point point;
-        zs_vec3_store(own->walkers.items[i].at, point.at);
-        if (own->walkers.items[i].landed && !ZS_PUSH(own->points, point))
-            return zs_fail_memory(error);
-    }
-    return ZS_OK;
+    return own->walkers.count < CROWD ? ZS_OK : land_walkers(job, (size_t)thread, thread, worker, error);
 }
 
 static zs_lattice lay_lattice(const zs_surface *surface, int leaf_size)
@@ -175,6 +187,8 @@ static zs_status sample(zs_surface *surface, zs_error *error)
         .leaf = sample_leaf,
     };
     zs_status status = zs_region_walk(surface->context, &walk, error);
+    if (status == ZS_OK)
+        status = zs_context_run(surface->context, NULL, (size_t)threads, land_walkers, &job, error);
     if (status == ZS_OK)
         status = gather(&job, threads, &surface->tree, error);
     for (int thread = 0; thread < threads; thread++) {

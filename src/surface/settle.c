@@ -60,7 +60,7 @@ static bool step_freely(journey *trip, float value, double slope)
     walker->anchor_side = zs_side(value);
     trip->size = fabsf(value);
     trip->slope = slope;
-    double length = fmin(trip->size / slope, walker->reach);
+    double length = ZS_MIN(walker->reach, trip->size / slope);
     walker->at =
         zs_vec3_to_floats(zs_vec3_move(walker->at, walker->gradient, -copysign(length, value) / slope));
     return true;
@@ -74,7 +74,7 @@ static bool advance(journey *trip, float value, double precision)
         walker->start_value = value;
     // On an edge or an unsigned surface the derivative may vanish, so the one before counts too.
     double slope = zs_vec3_length(walker->gradient);
-    if (fabsf(value) <= precision * fmin(1, fmax(slope, trip->slope)))
+    if (fabsf(value) <= precision * ZS_MIN(ZS_MAX(slope, trip->slope), 1))
         return land(trip);
 
     if (!trip->bracketed && walker->anchor_side == -zs_side(value)) {
