@@ -49,9 +49,9 @@ endif()
 pkg_check_modules(PICTURES REQUIRED IMPORTED_TARGET libpng libjpeg)
 target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::JANSSON PkgConfig::PICTURES)
 
-# Plots carry their fonts, so they look the same everywhere.
-pkg_check_modules(FREETYPE REQUIRED IMPORTED_TARGET freetype2)
-target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::FREETYPE)
+# Plots carry their fonts, so they look the same everywhere. Fontconfig finds the characters that those lack.
+pkg_check_modules(FONTS REQUIRED IMPORTED_TARGET freetype2 fontconfig)
+target_link_libraries(zeroset_dependencies INTERFACE PkgConfig::FONTS)
 set(font_folders fonts fonts/truetype/dejavu fonts/TTF fonts/dejavu fonts/dejavu-sans-fonts fonts/dejavu-sans-mono-fonts)
 find_file(ZEROSET_PLAIN_FONT DejaVuSans.ttf PATHS /usr/share ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ${font_folders} REQUIRED)
 find_file(ZEROSET_CODE_FONT DejaVuSansMono.ttf PATHS /usr/share ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ${font_folders} REQUIRED)

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "draw/text.h"
+#include "draw/fonts.h"
 
 #include <math.h>
 

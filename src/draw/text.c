@@ -1,108 +1,75 @@
 #include "draw/text.h"
 
-#include "base/memory.h"
-#include "embedded/code_font.h"
-#include "embedded/plain_font.h"
+#include "draw/fonts.h"
 
 #include <errno.h>
-#include <freetype/freetype.h>
+#include <fontconfig/fontconfig.h>
 #include <math.h>
+#include <string.h>
 
 enum { MAX_GLYPHS = 400, ELLIPSIS = 0x2026, ONE = 1 << 16, SUBPIXELS = 64 };
 
 static const double digit_height = 0.73;
 
-typedef struct zs_fonts {
-    FT_Library library;
-    FT_Face faces[2];
-} zs_fonts;
-
 typedef struct glyph_run {
-    FT_Face face;
     int count;
-    FT_UInt glyphs[MAX_GLYPHS];
+    zs_glyph glyphs[MAX_GLYPHS];
     double starts[MAX_GLYPHS + 1]; // the last is the width
 } glyph_run;
 
-void zs_fonts_destroy(zs_fonts *fonts)
+// 0 for a byte that is not UTF-8.
+static uint32_t take_character(const char **text)
 {
-    if (fonts)
-        FT_Done_FreeType(fonts->library);
-    free(fonts);
+    FcChar32 character;
+    int length = FcUtf8ToUcs4((const FcChar8 *)*text, &character, (int)strnlen(*text, 4));
+    *text += length > 0 ? length : 1;
+    return length <= 0 ? 0 : character == '\t' ? ' ' : character;
 }
 
-static FT_Face open_face(zs_sheet *sheet, const zs_text_style *style)
+// A damaged glyph in one of the system's fonts is left out.
+static bool load_glyph(zs_sheet *sheet, zs_glyph glyph, FT_Int32 flags)
 {
-    if (!sheet->fonts)
-        sheet->fonts = calloc(1, sizeof *sheet->fonts);
-    zs_fonts *fonts = sheet->fonts;
-    errno = 0; // short of memory, FreeType starts without some of its modules
-    if (!fonts || (!fonts->library && FT_Init_FreeType(&fonts->library) != 0) || errno == ENOMEM)
-        return NULL;
-    FT_Face *face = &fonts->faces[style->font];
-    bool code = style->font == ZS_FONT_CODE;
-    const char *bytes = code ? zs_embedded_code_font : zs_embedded_plain_font;
-    size_t size = code ? zs_embedded_code_font_size : zs_embedded_plain_font_size;
-    if (!*face && FT_New_Memory_Face(fonts->library, (const FT_Byte *)bytes, (FT_Long)size, 0, face) != 0)
-        return NULL;
-    return FT_Set_Char_Size(*face, 0, lround(style->size * SUBPIXELS), 0, 0) == 0 ? *face : NULL;
+    errno = 0; // short of memory, FreeType may also go on without hints
+    bool loaded = FT_Load_Glyph(glyph.face, glyph.index, FT_LOAD_NO_BITMAP | flags) == 0;
+    sheet->failed |= errno == ENOMEM;
+    return loaded && !sheet->failed;
 }
 
-// 0 for a sequence that is not UTF-8.
-static FT_ULong take_character(const char **text)
+static void append_glyph(zs_sheet *sheet, const zs_text_style *style, glyph_run *run, uint32_t character)
 {
-    unsigned first = (uint8_t) * (*text)++;
-    if (first < 0x80)
-        return first == '\t' ? ' ' : first;
-    int more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : first >= 0xc0;
-    FT_ULong character = first & 0x3fu >> more;
-    int taken = 0;
-    for (; taken < more && (**text & 0xc0) == 0x80; taken++)
-        character = character << 6 | (*(*text)++ & 0x3f);
-    return more && taken == more ? character : 0;
-}
-
-// Light hinting moves outlines only up and down, so glyphs keep their true widths.
-static bool load_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, FT_Int32 flags)
-{
-    errno = 0; // short of memory, FreeType goes on without hints
-    sheet->failed |= FT_Load_Glyph(face, glyph, FT_LOAD_NO_BITMAP | flags) != 0 || errno == ENOMEM;
-    return !sheet->failed;
-}
-
-static void append_glyph(zs_sheet *sheet, glyph_run *run, FT_ULong character)
-{
-    FT_UInt glyph = FT_Get_Char_Index(run->face, character);
-    if (character < ' ' || !load_glyph(sheet, run->face, glyph, FT_LOAD_NO_HINTING))
+    zs_glyph *glyph = &run->glyphs[run->count];
+    if (character < ' ' || sheet->failed)
         return;
-    run->glyphs[run->count] = glyph;
-    run->starts[run->count + 1] = run->starts[run->count] + (double)run->face->glyph->linearHoriAdvance / ONE;
+    sheet->failed = !zs_fonts_find(sheet, style, character, glyph);
+    if (sheet->failed || !load_glyph(sheet, *glyph, FT_LOAD_NO_HINTING))
+        return;
+    run->starts[run->count + 1] =
+        run->starts[run->count] + (double)glyph->face->glyph->linearHoriAdvance / ONE;
     run->count++;
 }
 
 static void lay_out(zs_sheet *sheet, const zs_text_style *style, const char *text, glyph_run *run)
 {
-    *run = (glyph_run){.face = open_face(sheet, style)};
-    sheet->failed |= !run->face;
-    if (!run->face)
-        return;
+    *run = (glyph_run){0};
     while (*text && *text != '\n' && run->count < MAX_GLYPHS - 1)
-        append_glyph(sheet, run, take_character(&text));
+        append_glyph(sheet, style, run, take_character(&text));
     if (style->room == 0 || run->starts[run->count] <= style->room)
         return;
     while (run->count > 0 && run->starts[run->count] > style->room - style->size)
         run->count--;
-    append_glyph(sheet, run, ELLIPSIS);
+    append_glyph(sheet, style, run, ELLIPSIS);
 }
 
-// `origin` is the start of the baseline.
-static void paint_glyph(zs_sheet *sheet, FT_Face face, FT_UInt glyph, zs_sheet_spot origin, bool upward,
-                        zs_color color, int spread)
+// `origin` is the start of the baseline. Light hinting moves outlines only up and down, so glyphs keep their
+// true widths.
+static void paint_glyph(zs_sheet *sheet, zs_glyph glyph, zs_sheet_spot origin, bool upward, zs_color color,
+                        int spread)
 {
+    FT_Face face = glyph.face;
     zs_sheet_spot whole = {floor(origin.x), floor(origin.y)};
     FT_Vector shift = {lround((origin.x - whole.x) * SUBPIXELS), -lround((origin.y - whole.y) * SUBPIXELS)};
     FT_Set_Transform(face, upward ? &(FT_Matrix){0, -ONE, ONE, 0} : NULL, &shift);
-    if (!load_glyph(sheet, face, glyph, FT_LOAD_RENDER | FT_LOAD_TARGET_LIGHT))
+    if (!load_glyph(sheet, glyph, FT_LOAD_RENDER | FT_LOAD_TARGET_LIGHT))
         return;
     const FT_Bitmap *bitmap = &face->glyph->bitmap;
     int left = (int)whole.x + face->glyph->bitmap_left, top = (int)whole.y - face->glyph->bitmap_top;
@@ -130,7 +97,7 @@ double zs_text_draw(zs_sheet *sheet, zs_sheet_spot at, const zs_text_style *styl
             double along = start + run.starts[i];
             zs_sheet_spot origin = style->upward ? (zs_sheet_spot){round(at.x + drop), at.y - along}
                                                  : (zs_sheet_spot){at.x + along, round(at.y + drop)};
-            paint_glyph(sheet, run.face, run.glyphs[i], origin, style->upward,
+            paint_glyph(sheet, run.glyphs[i], origin, style->upward,
                         halo ? zs_color_fade(ZS_PAPER, 0.3f) : style->color,
                         halo ? (int)ceil(style->size / 12) : 0);
         }

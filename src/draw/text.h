@@ -1,4 +1,4 @@
-// One line of text on a sheet, in fonts that are built in.
+// One line of text on a sheet.
 #ifndef ZS_DRAW_TEXT_H
 #define ZS_DRAW_TEXT_H
 
@@ -18,12 +18,10 @@ typedef struct zs_text_style {
     bool halo;   // with a pale edge, to read over anything
 } zs_text_style;
 
-// `at` is level with the middle of a digit. The text is UTF-8, and ends at a newline or a zero; what the
-// fonts lack shows as a box. Returns the width.
+// `at` is level with the middle of a digit. The text is UTF-8, and ends at a newline or a zero; what every
+// font lacks shows as a box. Returns the width.
 double zs_text_draw(zs_sheet *sheet, zs_sheet_spot at, const zs_text_style *style, const char *text);
 
 double zs_text_width(zs_sheet *sheet, const zs_text_style *style, const char *text);
-
-void zs_fonts_destroy(struct zs_fonts *fonts);
 
 #endif

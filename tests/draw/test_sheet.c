@@ -86,6 +86,23 @@ static void text_keeps_to_its_room(void **state)
     assert_int_equal(zs_sheet_finish(&sheet, NULL), ZS_OK);
 }
 
+// Boxes would all look alike. The first character is one stroke, and the second is three.
+static void installed_fonts_fill_in(void **state)
+{
+    (void)state;
+    for (zs_font font = ZS_FONT_PLAIN; font <= ZS_FONT_CODE; font++) {
+        zs_text_style style = {.color = white, .size = 30, .font = font};
+        double inks[2];
+        for (int i = 0; i < 2; i++) {
+            zs_sheet sheet = black_sheet();
+            assert_near(zs_text_draw(&sheet, (zs_sheet_spot){10, 50}, &style, i ? "三" : "一"), 30, 1);
+            assert_true(zs_text_width(&sheet, &style, "\U0010ffff") > 10); // which no font has
+            inks[i] = measure_ink(&sheet, &(zs_sheet_spot){0});
+        }
+        assert_near(inks[1] / inks[0], 2.7, 0.5);
+    }
+}
+
 static void steps_are_round(void **state)
 {
     (void)state;
@@ -99,7 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_cover_their_area),   cmocka_unit_test(nothing_leaves_the_clip),
         cmocka_unit_test(text_stands_at_its_anchor), cmocka_unit_test(text_keeps_to_its_room),
-        cmocka_unit_test(steps_are_round),
+        cmocka_unit_test(installed_fonts_fill_in),   cmocka_unit_test(steps_are_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
