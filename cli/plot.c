@@ -87,9 +87,11 @@ static void report_plot(cli_state *cli, const zs_plot_options *options, const zs
     cli_report(cli, "frame", json_pack("[iiii]", frame[0], frame[1], frame[2], frame[3]));
     cli_report(cli, "spacing", cli_json_float(report->spacing));
     cli_report(cli, "range", cli_json_floats((float[]){report->low, report->high}, 2));
-    if (options->mode == ZS_PLOT_ERROR)
-        cli_note(cli, "%s: from %.3g to %.3g", options->against ? "Difference" : "Error", report->low,
-                 report->high);
+    const char *shown = options->against ? "Difference" : "Error";
+    if (options->mode == ZS_PLOT_ERROR && isnan(report->low))
+        cli_note(cli, "%s: unknown, since no value in the window is finite", shown);
+    else if (options->mode == ZS_PLOT_ERROR)
+        cli_note(cli, "%s: from %.3g to %.3g", shown, report->low, report->high);
     if (options->mode == ZS_PLOT_REGIONS)
         report_regions(cli, report);
     if (options->probe_count)
@@ -130,6 +132,11 @@ static zs_status run(cli_state *cli)
     CLI_TRY(cli_parse(cli, table));
     if (regions + errors + (expression != NULL) > 1)
         return cli_fail(cli, "give one of --regions, --error and --against");
+    // To the library, zero means that none is given.
+    if (cli_given(cli, "spacing") && options.spacing == 0)
+        return cli_fail(cli, "--spacing must be above zero");
+    if (cli_given(cli, "window") && options.window[0] == options.window[2])
+        return cli_fail(cli, "the window has no width");
     options.width = size[0];
     options.height = size[1];
     options.mode = regions ? ZS_PLOT_REGIONS : errors || expression ? ZS_PLOT_ERROR : ZS_PLOT_VALUE;

@@ -84,7 +84,7 @@ typedef struct zs_plot_report {
     float window[4]; // as drawn
     int frame[4];    // the window's left, top, width and height in the picture
     float spacing;
-    float low, high; // the least and greatest finite value or error in the window
+    float low, high; // the least and greatest finite value or error in the window; or NaN
     zs_probe probes[ZS_PLOT_MAX_PROBES];
 
     // The largest regions, outside before inside and from the top down, and the choices that tell them apart.

@@ -5,14 +5,11 @@
 
 enum { BATCH = 1 << 16 };
 
-zs_status zs_distance_prepare(const zs_field *field, zs_extent extent, const zs_box *around,
+zs_status zs_distance_prepare(const zs_field *field, const zs_extent *extent, const zs_box *around,
                               zs_surface **surface, zs_error *error)
 {
-    if (zs_extent_is_open(&extent, zs_field_is_2d(field))) {
-        zs_box_add(&extent.bounds, around->min);
-        zs_box_add(&extent.bounds, around->max);
-    }
-    zs_surface_options options = zs_surface_defaults(field, &extent);
+    zs_surface_options options;
+    ZS_TRY(zs_surface_defaults_around(field, extent, around, &options, error));
     options.resolution *= 2;
     ZS_TRY(zs_surface_create(field->context, &options, surface, error));
     size_t count;

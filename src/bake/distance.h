@@ -5,7 +5,7 @@
 #include "surface/surface.h"
 
 // The surface that points within `around` need.
-zs_status zs_distance_prepare(const zs_field *field, zs_extent extent, const zs_box *around,
+zs_status zs_distance_prepare(const zs_field *field, const zs_extent *extent, const zs_box *around,
                               zs_surface **surface, zs_error *error);
 
 // As zs_field_values().

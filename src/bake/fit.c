@@ -20,7 +20,7 @@ static zs_status validate_size(const double size[3], zs_error *error)
         if (!(size[axis] >= (axis < 2) && size[axis] <= ZS_GRID_MAX_SIDE))
             return zs_fail(error, ZS_BAD_INPUT,
                            "the grid would have %.9g points along %c; it may have 1 to %d", size[axis],
-                           "xyz"[axis], ZS_GRID_MAX_SIDE);
+                           'x' + axis, ZS_GRID_MAX_SIDE);
     if (size[0] * size[1] * size[2] > (double)ZS_GRID_MAX_POINTS)
         return zs_fail(error, ZS_BAD_INPUT,
                        "a grid of %.0fx%.0fx%.0f has more points than the limit, 4096 cubed", size[0],
@@ -35,8 +35,8 @@ zs_status zs_grid_validate(const zs_grid *grid, zs_error *error)
         double reach = fabs(grid->origin[axis]) + grid->spacing[axis] * (grid->size[axis] + 1);
         if (!(grid->spacing[axis] > 0 && reach <= FLT_MAX))
             return zs_fail(error, ZS_BAD_INPUT, "along %c the grid starts at %g with a spacing of %g: %s",
-                           "xyz"[axis], grid -> origin[axis], grid -> spacing[axis],
-                           grid -> spacing[axis] > 0 ? "floats cannot hold that" : "that must be above zero");
+                           'x' + axis, grid->origin[axis], grid->spacing[axis],
+                           grid->spacing[axis] > 0 ? "floats cannot hold that" : "that must be above zero");
     }
     return ZS_OK;
 }

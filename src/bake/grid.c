@@ -43,7 +43,7 @@ static zs_status begin(const zs_field *field, const zs_grid *grid, zs_grid_slab 
     zs_extent extent;
     zs_box bounds = zs_grid_bounds(grid);
     ZS_TRY(zs_field_extent(field, &extent, error));
-    return zs_distance_prepare(field, extent, &bounds, &slab->surface, error);
+    return zs_distance_prepare(field, &extent, &bounds, &slab->surface, error);
 }
 
 zs_status zs_bake_grid(const zs_field *field, const zs_grid *grid, float *values, zs_error *error)

@@ -122,12 +122,15 @@ static zs_status begin(sampler *job, const zs_field *field, const zs_sample_opti
         job->extent = (zs_extent){.bounds = field->bounds, .kind = ZS_BOUNDS_GIVEN};
     else
         ZS_TRY(zs_field_extent(field, &job->extent, error));
+    if (options->spread > zs_surface_range(&job->extent.bounds))
+        return zs_fail(error, ZS_BAD_INPUT, "the spread is %g, but for these bounds the limit is %.3g",
+                       options->spread, zs_surface_range(&job->extent.bounds));
     if (options->spread == 0)
         job->options.spread = (float)(zs_box_diagonal(&job->extent.bounds) / 100);
     if (options->gradient)
         ZS_TRY(zs_program_gradient(field->value.program, &job->program, error));
     if (options->true_distance)
-        ZS_TRY(zs_distance_prepare(field, job->extent, &job->extent.bounds, &job->surface, error));
+        ZS_TRY(zs_distance_prepare(field, &job->extent, &job->extent.bounds, &job->surface, error));
     return needs_surface ? zs_cover_create(field, &job->extent, &job->cover, error) : ZS_OK;
 }
 

@@ -113,14 +113,6 @@ zs_check_scope zs_search_total(const zs_search *search, const zs_check_scope *ne
     return total;
 }
 
-zs_extent zs_extent_of_nothing(const zs_field *field)
-{
-    if (field->has_bounds)
-        return (zs_extent){.bounds = field->bounds, .kind = ZS_BOUNDS_GIVEN};
-    return (zs_extent){
-        .bounds = {{-2, -2, -2}, {2, 2, 2}}, .kind = ZS_BOUNDS_CHOSEN, .endless = {true, true, true}};
-}
-
 size_t zs_search_quota(const zs_search *search, size_t usual)
 {
     return (size_t)ceil((double)usual * search->effort);

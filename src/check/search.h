@@ -47,9 +47,6 @@ bool zs_search_widen(zs_search *search, zs_check_scope *near);
 // The scope of both searches. Its region is the wide one only if that showed something.
 zs_check_scope zs_search_total(const zs_search *search, const zs_check_scope *near, bool found);
 
-// A box to search where zs_field_extent() finds no surface.
-zs_extent zs_extent_of_nothing(const zs_field *field);
-
 // `usual`, scaled by the effort: at least 1.
 size_t zs_search_quota(const zs_search *search, size_t usual);
 

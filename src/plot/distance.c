@@ -23,20 +23,15 @@ float zs_figure_tolerance(const zs_figure *figure)
     return (float)(zs_box_diagonal(&figure->extent.bounds) / 10000);
 }
 
-// Where the surface may go on beyond the bounds, it is sampled around the points too.
-static zs_status find_surface(const zs_figure *figure, const zs_vec3 *points, size_t count, double margin,
-                              zs_surface **surface, zs_error *error)
+static zs_box box_around(const zs_vec3 *points, size_t count, double margin)
 {
-    zs_extent extent = figure->extent;
-    for (size_t i = 0; i < count && (extent.kind == ZS_BOUNDS_GIVEN || extent.kind == ZS_BOUNDS_CHOSEN);
-         i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            extent.bounds.min[axis] = fminf(extent.bounds.min[axis], (float)(points[i].at[axis] - margin));
-            extent.bounds.max[axis] = fmaxf(extent.bounds.max[axis], (float)(points[i].at[axis] + margin));
-        }
+    zs_box box = zs_box_empty();
+    for (size_t i = 0; i < count; i++) {
+        float point[3];
+        zs_vec3_store(points[i], point);
+        zs_box_add(&box, point);
     }
-    zs_surface_options options = zs_surface_defaults(figure->field, &extent);
-    return zs_surface_create(figure->field->context, &options, surface, error);
+    return zs_box_grown(box, margin);
 }
 
 // Sliding along a flat surface wanders a little, so the rough answer stands unless the fine one is nearer.
@@ -54,22 +49,33 @@ static zs_status measure_probe(const zs_figure *figure, const zs_surface *surfac
     return ZS_OK;
 }
 
+// Samples that also covered a distant probe would be too sparse for a near one.
+static zs_status measure_probes(zs_figure *figure, zs_surface **surface, zs_error *error)
+{
+    zs_box sampled = zs_box_empty();
+    for (size_t i = 0; i < figure->options->probe_count; i++) {
+        zs_probe *probe = &figure->report->probes[i];
+        zs_vec3 point =
+            zs_basis_point(&figure->basis, figure->options->probes[i][0], figure->options->probes[i][1]);
+        zs_vec3_store(point, probe->point);
+        zs_box around = box_around(&point, 1, 0);
+        zs_surface_options options;
+        ZS_TRY(zs_surface_defaults_around(figure->field, &figure->extent, &around, &options, error));
+        if (!zs_box_holds(&sampled, options.box.min) || !zs_box_holds(&sampled, options.box.max) ||
+            zs_box_diagonal(&sampled) > 2 * zs_box_diagonal(&options.box)) {
+            zs_surface_destroy(*surface);
+            ZS_TRY(zs_surface_create(figure->field->context, &options, surface, error));
+            sampled = options.box;
+        }
+        ZS_TRY(measure_probe(figure, *surface, probe, error));
+    }
+    return ZS_OK;
+}
+
 zs_status zs_figure_measure_probes(zs_figure *figure, zs_error *error)
 {
-    size_t count = figure->options->probe_count;
-    if (count == 0)
-        return ZS_OK;
-    zs_vec3 points[ZS_PLOT_MAX_PROBES];
-    for (size_t i = 0; i < count; i++) {
-        points[i] =
-            zs_basis_point(&figure->basis, figure->options->probes[i][0], figure->options->probes[i][1]);
-        zs_vec3_store(points[i], figure->report->probes[i].point);
-    }
-    zs_surface *surface;
-    ZS_TRY(find_surface(figure, points, count, 0, &surface, error));
-    zs_status status = ZS_OK;
-    for (size_t i = 0; i < count && status == ZS_OK; i++)
-        status = measure_probe(figure, surface, &figure->report->probes[i], error);
+    zs_surface *surface = NULL;
+    zs_status status = measure_probes(figure, &surface, error);
     zs_surface_destroy(surface);
     return status;
 }
@@ -127,6 +133,22 @@ static zs_status measure_level(error_grid *grid, size_t step, bool coarsest, zs_
     return measure_waiting(grid, error);
 }
 
+static zs_status sample_surface(const zs_figure *figure, zs_surface **surface, zs_error *error)
+{
+    const zs_slice *slice = &figure->slice;
+    zs_vec3 corners[4];
+    for (int i = 0; i < 4; i++)
+        corners[i] = zs_slice_point(slice, i & 1 ? slice->width : 0, i & 2 ? slice->height : 0);
+    // A shortfall shows only where no unsampled surface could be nearer.
+    float largest = 0;
+    for (size_t i = 0; i < zs_slice_index(slice, 0, slice->height); i++)
+        largest = fabsf(slice->values[i]) > largest ? fabsf(slice->values[i]) : largest;
+    zs_box around = box_around(corners, 4, fmin(2 * largest, zs_vec3_distance(corners[0], corners[3]) / 2));
+    zs_surface_options options;
+    ZS_TRY(zs_surface_defaults_around(figure->field, &figure->extent, &around, &options, error));
+    return zs_surface_create(figure->field->context, &options, surface, error);
+}
+
 zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error)
 {
     zs_slice *slice = &figure->slice;
@@ -138,16 +160,7 @@ zs_status zs_figure_measure_errors(zs_figure *figure, zs_error *error)
     grid->width = ((size_t)slice->width + coarse - 1) / coarse * coarse + 1;
     grid->height = ((size_t)slice->height + coarse - 1) / coarse * coarse + 1;
     grid->errors = calloc(grid->width * grid->height, sizeof *grid->errors);
-    zs_vec3 corners[4];
-    for (int i = 0; i < 4; i++)
-        corners[i] = zs_slice_point(slice, i & 1 ? slice->width : 0, i & 2 ? slice->height : 0);
-    // A shortfall shows only where no unsampled surface could be nearer.
-    float largest = 0;
-    for (size_t i = 0; i < zs_slice_index(slice, 0, slice->height); i++)
-        largest = fabsf(slice->values[i]) > largest ? fabsf(slice->values[i]) : largest;
-    double margin = fmin(2 * largest, zs_vec3_distance(corners[0], corners[3]) / 2);
-    zs_status status = grid->errors ? find_surface(figure, corners, 4, margin, &grid->surface, error)
-                                    : zs_fail_memory(error);
+    zs_status status = grid->errors ? sample_surface(figure, &grid->surface, error) : zs_fail_memory(error);
     for (size_t step = coarse; step > 0 && status == ZS_OK; step /= 2)
         status = measure_level(grid, step, step == coarse, error);
     for (int y = 0; y < slice->height && status == ZS_OK; y++)

@@ -9,6 +9,10 @@
 
 #include <zeroset/plot.h>
 
+// Between contours.
+#define ZS_LEAST_SPACING 1e-30f
+#define ZS_MOST_SPACING 1e30f
+
 // The point (u, v) of a plane is origin + u * right + v * up.
 typedef struct zs_basis {
     zs_vec3 normal, origin, right, up;

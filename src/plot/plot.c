@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "draw/axes.h"
 #include "plot/figure.h"
+#include "surface/surface.h"
 
 #include <float.h>
 
@@ -48,13 +49,16 @@ zs_status zs_plot_validate(const zs_plot_options *options, zs_error *error)
     if ((unsigned)options->mode > ZS_PLOT_ERROR || (options->against && options->mode != ZS_PLOT_ERROR))
         return zs_fail(error, ZS_BAD_INPUT,
                        "a plot shows values, regions or errors, and only errors have a second field");
-    if (!all_finite(options->plane.normal, 3) || zs_vec3_length(zs_vec3_load(options->plane.normal)) == 0 ||
-        isinf(options->plane.offset))
-        return zs_fail(error, ZS_BAD_INPUT, "the plane needs a normal that is not zero, and finite numbers");
+    double normal = zs_vec3_length(zs_vec3_load(options->plane.normal));
+    if (!(normal > 0 && isfinite(normal)) || fabsf(options->plane.offset) / normal > FLT_MAX)
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "the plane needs a normal that is not zero, and a place that floats can hold");
     if (has_window(options) && !(all_finite(window, 4) && window[0] < window[2] && window[1] < window[3]))
         return zs_fail(error, ZS_BAD_INPUT, "the window takes its lower corner and then its upper one");
-    if (!(options->spacing == 0 || (isnormal(options->spacing) && options->spacing > 0)))
-        return zs_fail(error, ZS_BAD_INPUT, "the spacing of contours must be above zero");
+    if (options->spacing != 0 &&
+        !(options->spacing >= ZS_LEAST_SPACING && options->spacing <= ZS_MOST_SPACING))
+        return zs_fail(error, ZS_BAD_INPUT, "the spacing of contours must be above zero: from %g to %g",
+                       ZS_LEAST_SPACING, ZS_MOST_SPACING);
     if (options->draft < 0 || options->draft > MAX_DRAFT)
         return zs_fail(error, ZS_BAD_INPUT, "a draft takes a sample in every 1 to %d pixels", MAX_DRAFT);
     if (options->probe_count > ZS_PLOT_MAX_PROBES)
@@ -84,9 +88,7 @@ static zs_status find_extent(zs_figure *figure, zs_error *error)
         if (status != ZS_BAD_INPUT || needs_surface)
             return status;
     }
-    figure->extent = field->has_bounds
-                         ? (zs_extent){.bounds = field->bounds, .kind = ZS_BOUNDS_GIVEN}
-                         : (zs_extent){.bounds = {{-2, -2, -2}, {2, 2, 2}}, .kind = ZS_BOUNDS_CHOSEN};
+    figure->extent = zs_extent_of_nothing(field);
     return ZS_OK;
 }
 

@@ -83,8 +83,9 @@ static void choose_scale(zs_figure *figure)
                     zs_slice_density(slice) * 1.7 * figure->unit;
     // Where a slice is all but level, contours would show only rounding.
     wanted = fmax(wanted, 1e-4 * fabsf(quantile(slice->values, count, false, 0.5)));
-    report->spacing = figure->options->spacing > 0 ? figure->options->spacing
-                                                   : (float)zs_round_step(fmin(fmax(wanted, 1e-30), 1e30));
+    report->spacing = figure->options->spacing > 0
+                          ? figure->options->spacing
+                          : (float)zs_round_step(fmin(fmax(wanted, ZS_LEAST_SPACING), ZS_MOST_SPACING));
 
     bool errors = figure->options->mode == ZS_PLOT_ERROR;
     find_range(figure, errors ? slice->extras : slice->values, count);

@@ -24,21 +24,6 @@ typedef struct sampling {
     harvest *threads;
 } sampling;
 
-zs_surface_options zs_surface_defaults(const zs_field *field, const zs_extent *extent)
-{
-    bool flat = zs_field_is_2d(field), open = zs_extent_is_open(extent, flat);
-    zs_box bounds = zs_box_widen(&extent->bounds, flat, 0);
-    double diagonal = zs_box_diagonal(&bounds);
-    return (zs_surface_options){
-        .program = field->value.program,
-        .box = zs_box_widen(&bounds, flat, open ? diagonal / 8 : 0),
-        .open = {open, open, open && !flat},
-        .flat = flat,
-        .resolution = flat ? 1024 : 64,
-        .precision = fmax(diagonal * 5e-6, 2 * zs_box_resolution(&bounds)),
-    };
-}
-
 // Cells that only touch zero count too: they hold all of an unsigned surface.
 static uint64_t choose_cells(void *user, int thread, const zs_block *block)
 {

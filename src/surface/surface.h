@@ -28,8 +28,19 @@ static inline bool zs_extent_is_open(const zs_extent *extent, bool flat)
            (extent->endless[2] && !flat);
 }
 
+// A box to look in where zs_field_extent() finds no surface.
+zs_extent zs_extent_of_nothing(const zs_field *field);
+
 // For the field's value. The box is the extent's, widened where the solid may go on beyond it.
 zs_surface_options zs_surface_defaults(const zs_field *field, const zs_extent *extent);
+
+// How far from the bounds floats are fine enough for true distances.
+double zs_surface_range(const zs_box *bounds);
+
+// The defaults, for measuring from points within `around`: where the surface may go on beyond the bounds, it
+// is sampled there too. Points beyond zs_surface_range() are ZS_BAD_INPUT.
+zs_status zs_surface_defaults_around(const zs_field *field, const zs_extent *extent, const zs_box *around,
+                                     zs_surface_options *options, zs_error *error);
 
 // Runs on all threads. Finding no surface is no error.
 zs_status zs_surface_create(zs_context *context, const zs_surface_options *options, zs_surface **surface,

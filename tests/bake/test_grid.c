@@ -186,6 +186,8 @@ static void bad_grids_are_refused(void **state)
                          ZS_BAD_INPUT);
     zs_field *field = compile_field(scene, NULL);
     assert_int_equal(zs_bake_grid(field, &(zs_grid){.size = {1, 1, 1}}, (float[1]){0}, NULL), ZS_BAD_INPUT);
+    grid = (zs_grid){{1, 1, 1}, .origin = {1e30}, .spacing = {1, 1, 1}, .true_distance = true};
+    assert_int_equal(zs_bake_grid(field, &grid, (float[1]){0}, NULL), ZS_BAD_INPUT);
     zs_field_destroy(field);
 }
 

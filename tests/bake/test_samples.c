@@ -142,6 +142,8 @@ static void bad_requests_are_refused(void **state)
                      ZS_BAD_INPUT);
     assert_int_equal(zs_bake_samples(field, &(zs_sample_options){.near = 1, .spread = NAN}, *rows, &error),
                      ZS_BAD_INPUT);
+    assert_int_equal(zs_bake_samples(field, &(zs_sample_options){.near = 1, .spread = 3e38f}, *rows, &error),
+                     ZS_BAD_INPUT);
     assert_ok(zs_field_set_bounds(field, &(zs_box){{0}, {1, 1, 1}}, &error));
     assert_int_equal(zs_bake_samples(field, &(zs_sample_options){.surface = 1}, *rows, &error), ZS_BAD_INPUT);
     assert_contains(error.message, "surface");

@@ -172,6 +172,37 @@ static void a_probe_finds_the_nearest_point(void **state)
     assert_true(is_dark(3, 4) && !is_dark(3.4, 3.6));
 }
 
+static void a_distant_probe_spoils_no_distance(void **state)
+{
+    (void)state;
+    zs_plot_options options = small_plot(ZS_PLOT_VALUE);
+    options.plane.offset = 1;
+    options.probe_count = 2;
+    memcpy(options.probes, (float[]){20001, .25f, 1, .25f}, 2 * sizeof *options.probes);
+    plot("(length(mod(p, 2.) - 1.) - .5) / 4.", &options);
+    assert_near(report.probes[0].distance, 0.25, 0.03);
+    assert_near(report.probes[1].distance, 0.25, 1e-3);
+}
+
+static void extreme_numbers_are_refused_or_explained(void **state)
+{
+    (void)state;
+    const char *refusals[][3] = {
+        {"--probe", "1e30,0", "too coarse"},         {"--window", "-1e30,-1e30,1e30,1e30", "too coarse"},
+        {"--slice", "z=1e30", "too coarse"},         {"--slice", "1e-40,0,0=1", "floats can hold"},
+        {"--window", "0,0,1e-50,1e-50", "no width"}, {"--spacing", "1e-50", "above zero"},
+        {"--spacing", "1e38", "to 1e+30"},
+    };
+    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++)
+        assert_contains(expect_zeroset(2, "plot", "-e", "length(p) - 1.", "--error", "--size", "160",
+                                       refusals[i][0], refusals[i][1])
+                            ->err,
+                        refusals[i][2]);
+    assert_contains(
+        expect_zeroset(0, "plot", "-e", "sqrt(p.z) - 1.", "--error", "--slice", "z=-1", "--size", "160")->err,
+        "no value in the window is finite");
+}
+
 static void the_command_reports_what_it_drew(void **state)
 {
     (void)state;
@@ -236,6 +267,8 @@ int main(void)
         cmocka_unit_test(draws_any_zero_set),
         cmocka_unit_test(maps_the_error),
         cmocka_unit_test(a_probe_finds_the_nearest_point),
+        cmocka_unit_test(a_distant_probe_spoils_no_distance),
+        scratch_test(extreme_numbers_are_refused_or_explained),
         scratch_test(the_command_reports_what_it_drew),
         cmocka_unit_test(a_message_covers_the_top),
     };
