@@ -7,7 +7,7 @@ static json_t *json_point(const float point[3])
 }
 
 // Adds the cause and the effect to a fault's object, and takes it over.
-static json_t *json_explained(json_t *fault, const zs_cause *cause, const char *effect)
+static json_t *json_explained(json_t *fault, const zs_source_line *cause, const char *effect)
 {
     bool known = cause->line > 0;
     json_t *more = json_pack("{so so ss?}", "file", known ? cli_json_text(cause->file) : json_null(), "line",

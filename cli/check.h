@@ -12,7 +12,7 @@ typedef struct cli_line {
 // A fault, or a side that is only a bound.
 typedef struct cli_finding {
     cli_line heading, witness;
-    zs_cause cause;
+    zs_source_line cause;
     const char *effect;
     const float *point, *partner; // the witness, and its nearest surface point or other side; or NULL
     float radius;                 // how far the value says that the surface is; 0 if beside the point

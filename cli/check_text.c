@@ -174,7 +174,7 @@ static void print_table(FILE *stream, const zs_check_report *report)
                   report->step_factor < 1 ? ": multiply the value by this to march safely" : "");
 }
 
-static void print_source(FILE *stream, const zs_cause *cause)
+static void print_source(FILE *stream, const zs_source_line *cause)
 {
     int first = 0, end = cause->text_length;
     while (first < end && isspace((unsigned char)cause->text[first]))

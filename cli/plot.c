@@ -34,9 +34,10 @@ static json_t *describe_region(const zs_plot_report *report, const zs_region *re
     for (size_t i = 0; i < report->choice_count; i++) {
         const zs_choice *choice = &report->choices[i];
         if (region->outcomes[i][0])
-            choices = cli_json_append(choices, json_pack("{sssosiss}", "kind", choice->kind, "file",
-                                                         cli_json_text(choice->file ? choice->file : ""),
-                                                         "line", choice->line, "takes", region->outcomes[i]));
+            choices = cli_json_append(choices,
+                                      json_pack("{sssosiss}", "kind", choice->kind, "file",
+                                                cli_json_text(choice->source.file ? choice->source.file : ""),
+                                                "line", choice->source.line, "takes", region->outcomes[i]));
     }
     return json_pack("{sosososo}", "share", cli_json_float(region->share), "point",
                      cli_json_floats(region->point, 3), "color",

@@ -18,14 +18,6 @@ typedef struct zs_check_options {
     uint64_t seed;
 } zs_check_options;
 
-// The source line that causes a fault. The strings belong to the field.
-typedef struct zs_cause {
-    const char *file;
-    int line;         // from 1; 0 where unknown
-    const char *text; // of the line, not terminated
-    int text_length;
-} zs_cause;
-
 // What was searched.
 typedef struct zs_check_scope {
     zs_box region; // the bounds if they were given, else the solid and the space around it
@@ -51,14 +43,14 @@ typedef struct zs_check_side {
     float point[3], value;
     float nearest[3], distance; // its nearest surface point
     float error;                // abs(value) - distance
-    zs_cause cause;             // of an overestimate
+    zs_source_line cause;       // of an overestimate
     const char *effect;         // a sentence on what it breaks; NULL where exact
 } zs_check_side;
 
 typedef struct zs_check_jump {
     float size;
     float between[2][3], values[2];
-    zs_cause cause;
+    zs_source_line cause;
     const char *effect;
 } zs_check_jump;
 
@@ -66,7 +58,7 @@ typedef struct zs_check_jump {
 typedef struct zs_check_undefined {
     bool found;
     float point[3], value;
-    zs_cause cause;
+    zs_source_line cause;
     const char *effect;
 } zs_check_undefined;
 

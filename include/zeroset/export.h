@@ -1,5 +1,6 @@
 // A field, or the shape library, as source code that needs nothing of this library.
-// Thread safety: as for any function that takes a `const zs_field *`.
+// It is text, so it goes to any stream: zs_output_stream() gives one for a file that appears whole or not at
+// all. Thread safety: as for any function that takes a `const zs_field *`.
 #ifndef ZEROSET_EXPORT_H
 #define ZEROSET_EXPORT_H
 

@@ -9,6 +9,14 @@
 
 typedef struct zs_field zs_field;
 
+// A line of a field's source. The strings belong to the field.
+typedef struct zs_source_line {
+    const char *file;
+    int line;         // from 1; 0 where unknown
+    const char *text; // not terminated
+    int text_length;
+} zs_source_line;
+
 typedef struct zs_field_options {
     const char *expression; // a GLSL float expression in `vec3 p`; NULL finds the field in the source
     const char *color;      // a GLSL vec3 expression in `vec3 p`, sRGB from 0 to 1; or NULL

@@ -61,13 +61,10 @@ typedef struct zs_probe {
     float nearest[3], distance; // the distance is infinite where there is no surface
 } zs_probe;
 
-// A place in the source where the value goes one way or another. The strings belong to the field.
+// A place in the source where the value goes one way or another.
 typedef struct zs_choice {
     const char *kind; // "min", "max", "clamp", "step" or "if"
-    const char *file;
-    int line;
-    const char *text; // of the line, not terminated
-    int text_length;
+    zs_source_line source;
 } zs_choice;
 
 typedef struct zs_region {

@@ -114,10 +114,11 @@ static bool is_borrowed(const zs_trace_log *log, const zs_step *step, const zs_s
     return false;
 }
 
-zs_status zs_blame_jump(const zs_function *function, const zs_vec3 between[2], zs_trace_log *log,
-                        zs_culprit *culprit, zs_error *error)
+zs_status zs_blame_jump(zs_trace_log *log, const float from[3], const float to[3], zs_culprit *culprit,
+                        zs_error *error)
 {
-    ZS_TRY(zs_trace_run(function, between, 2, log, error));
+    zs_vec3 between[] = {zs_vec3_load(from), zs_vec3_load(to)};
+    ZS_TRY(zs_trace_run(log, between, 2, error));
     *culprit = (zs_culprit){.kind = log->result ? ZS_BREAK_NONE : ZS_BREAK_BRANCH};
     double slight = 1000 * zs_vec3_distance(between[0], between[1]);
     uint32_t line = 0;
@@ -200,27 +201,24 @@ static const zs_step *find_shear(const zs_trace_log *log, const zs_step *step)
     return NULL;
 }
 
-zs_status zs_blame_slope(const zs_function *function, zs_vec3 point, double length, uint32_t *line,
-                         zs_error *error)
+zs_status zs_blame_slope(zs_trace_log *log, zs_vec3 point, double length, uint32_t *line, zs_error *error)
 {
     zs_vec3 points[ZS_TRACE_LANES] = {point, point, point, point};
     for (int axis = 0; axis < 3; axis++)
         points[1 + axis].at[axis] += length;
-    zs_trace_log log = {0};
-    zs_status status = zs_trace_run(function, points, ZS_TRACE_LANES, &log, error);
+    ZS_TRY(zs_trace_run(log, points, ZS_TRACE_LANES, error));
     *line = 0;
-    for (const zs_step *step = log.result; step;) {
-        *line = line_of(&log, step, *line);
-        double excess = change_of(&log, log.result, ZS_TRACE_LANES) / length - 1;
-        incline walk = {&log, .steep = length * (1 + fmin(fmax(excess / 4, 0.002), 0.05))};
+    for (const zs_step *step = log->result; step;) {
+        *line = line_of(log, step, *line);
+        double excess = change_of(log, log->result, ZS_TRACE_LANES) / length - 1;
+        incline walk = {log, .steep = length * (1 + fmin(fmax(excess / 4, 0.002), 0.05))};
         find_steep_operand(&walk, step, false, 12);
-        const zs_step *shear = walk.found ? NULL : find_shear(&log, step);
+        const zs_step *shear = walk.found ? NULL : find_shear(log, step);
         if (shear)
-            *line = line_of(&log, shear, *line);
+            *line = line_of(log, shear, *line);
         step = walk.found;
     }
-    zs_trace_free(&log);
-    return status;
+    return ZS_OK;
 }
 
 static const zs_step *undefined_operand(const zs_trace_log *log, const zs_step *step)
@@ -238,15 +236,13 @@ static const zs_step *undefined_operand(const zs_trace_log *log, const zs_step *
     return found;
 }
 
-zs_status zs_blame_undefined(const zs_function *function, zs_vec3 point, uint32_t *line, zs_error *error)
+zs_status zs_blame_undefined(zs_trace_log *log, zs_vec3 point, uint32_t *line, zs_error *error)
 {
-    zs_trace_log log = {0};
-    zs_status status = zs_trace_run(function, &point, 1, &log, error);
+    ZS_TRY(zs_trace_run(log, &point, 1, error));
     *line = 0;
-    for (const zs_step *step = log.result; step; step = undefined_operand(&log, step))
-        *line = line_of(&log, step, *line);
-    zs_trace_free(&log);
-    return status;
+    for (const zs_step *step = log->result; step; step = undefined_operand(log, step))
+        *line = line_of(log, step, *line);
+    return ZS_OK;
 }
 
 bool zs_function_is_continuous(const zs_function *function)

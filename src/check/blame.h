@@ -15,16 +15,15 @@ typedef struct zs_culprit {
     zs_break kind;
 } zs_culprit;
 
-// `between` are neighbouring points with a jump between them. `log` is scratch memory.
-zs_status zs_blame_jump(const zs_function *function, const zs_vec3 between[2], zs_trace_log *log,
-                        zs_culprit *culprit, zs_error *error);
+// `from` and `to` are neighbouring points with a jump between them.
+zs_status zs_blame_jump(zs_trace_log *log, const float from[3], const float to[3], zs_culprit *culprit,
+                        zs_error *error);
 
 // Where the slope first rises above 1. It is measured over steps of `length`.
-zs_status zs_blame_slope(const zs_function *function, zs_vec3 point, double length, uint32_t *line,
-                         zs_error *error);
+zs_status zs_blame_slope(zs_trace_log *log, zs_vec3 point, double length, uint32_t *line, zs_error *error);
 
 // Where a value that is NaN or infinite first stops being finite.
-zs_status zs_blame_undefined(const zs_function *function, zs_vec3 point, uint32_t *line, zs_error *error);
+zs_status zs_blame_undefined(zs_trace_log *log, zs_vec3 point, uint32_t *line, zs_error *error);
 
 // Whether no operation of the function can jump.
 bool zs_function_is_continuous(const zs_function *function);

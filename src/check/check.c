@@ -1,4 +1,3 @@
-#include "check/blame.h"
 #include "check/faults.h"
 
 const char *zs_grade_name(zs_grade grade)
@@ -9,12 +8,6 @@ const char *zs_grade_name(zs_grade grade)
     case ZS_GRADE_OVERESTIMATES: return "overestimates";
     }
     return "unknown";
-}
-
-zs_cause zs_cause_at(const zs_field *field, uint32_t line)
-{
-    zs_location where = zs_source_locate(field->source, line);
-    return (zs_cause){where.file, where.line, where.text, where.text_length};
 }
 
 // Found bounds may be so much larger than the field's detail that the usual tolerance would pass any value.
@@ -111,11 +104,13 @@ zs_status zs_check(const zs_field *field, const zs_check_options *options, zs_ch
     if (fitted)
         ZS_TRY(fit_tolerance(field, &extent.bounds, &chosen, error));
 
-    zs_inquiry inquiry = {.field = field, .report = report};
+    zs_inquiry inquiry = {
+        .field = field, .log.function = zs_program_function(field->value.program), .report = report};
     ZS_TRY(zs_search_begin(&inquiry.search, field->context, field->value.program, &extent,
                            zs_field_is_2d(field), &chosen, error));
     zs_status status = inquire(&inquiry, &extent, error);
     free(inquiry.readings);
+    zs_trace_free(&inquiry.log);
     zs_surface_destroy(inquiry.surface);
     zs_search_end(&inquiry.search);
     // Far enough from the origin, rounding is as large as any value, and makes up a surface of its own.

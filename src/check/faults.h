@@ -2,6 +2,7 @@
 #ifndef ZS_CHECK_FAULTS_H
 #define ZS_CHECK_FAULTS_H
 
+#include "check/blame.h"
 #include "check/climb.h"
 
 typedef struct zs_inquiry {
@@ -9,11 +10,10 @@ typedef struct zs_inquiry {
     const zs_field *field;
     zs_surface *surface;
     zs_reading *readings; // at both ends of each probe
+    zs_trace_log log;
     zs_check_report *report;
     bool faults_alone; // a shortfall is of no interest
 } zs_inquiry;
-
-zs_cause zs_cause_at(const zs_field *field, uint32_t line);
 
 // In this order: each uses what those before it found.
 zs_status zs_find_undefined(zs_inquiry *inquiry, zs_error *error);

@@ -1,11 +1,12 @@
 // The value against the true distance, on each side of the surface.
 //
 // A measured distance ends on the surface, so it is never too short, and an overestimate is certain.
-#include "check/blame.h"
 #include "check/faults.h"
 #include "check/narrow.h"
 
 enum { PATH_STEPS = 128 };
+
+static const double steep_slope = 1.001; // clear of 1 by more than rounding
 
 typedef enum measure {
     EXCESS,
@@ -79,7 +80,7 @@ static zs_status survey(zs_inquiry *inquiry, const zs_vec3 *places, size_t count
 
 static bool is_steep(const zs_reading *reading)
 {
-    return zs_vec3_length(zs_vec3_load(reading->gradient)) > 1.001;
+    return zs_vec3_length(zs_vec3_load(reading->gradient)) > steep_slope;
 }
 
 // Only a slope above 1 or a jump can lead to an overestimate, so such places get a closer look. So do the
@@ -109,7 +110,8 @@ static size_t list_suspects(const zs_inquiry *inquiry, const tally rough[2], zs_
 
 static bool may_overestimate(const zs_check_report *report)
 {
-    return report->slope > 1.001 || report->jump_count > 0 || report->nan.found || report->infinity.found;
+    return report->slope > steep_slope || report->jump_count > 0 || report->nan.found ||
+           report->infinity.found;
 }
 
 static zs_status survey_probes(zs_inquiry *inquiry, tally sides[2], zs_error *error)
@@ -159,20 +161,15 @@ static zs_status blame_excess(zs_inquiry *inquiry, const zs_check_side *side, ui
             steepest = i;
         }
     }
-    const zs_function *function = zs_program_function(search->program);
     zs_culprit culprit = {0};
-    if (crossings[highest].size > (slope > 1.001 ? side->error / 2 : 0)) {
-        zs_vec3 between[] = {zs_vec3_load(crossings[highest].close.from),
-                             zs_vec3_load(crossings[highest].close.to)};
-        zs_trace_log log = {0};
-        zs_status status = zs_blame_jump(function, between, &log, &culprit, error);
-        zs_trace_free(&log);
-        ZS_TRY(status);
-    }
+    const zs_narrow_crossing *jump = &crossings[highest];
+    if (jump->size > (slope > steep_slope ? side->error / 2 : 0))
+        ZS_TRY(zs_blame_jump(&inquiry->log, jump->close.from, jump->close.to, &culprit, error));
     *line = culprit.line;
     if (culprit.kind != ZS_BREAK_NONE)
         return ZS_OK;
-    return zs_blame_slope(function, zs_vec3_load(path[steepest].from), 16 * search->precision, line, error);
+    return zs_blame_slope(&inquiry->log, zs_vec3_load(path[steepest].from), 16 * search->precision, line,
+                          error);
 }
 
 static const char *effect_of(zs_grade grade, int side)
@@ -257,7 +254,7 @@ static zs_status grade_side(zs_inquiry *inquiry, int which, const tally *seen, z
         return ZS_OK;
     uint32_t line;
     ZS_TRY(blame_excess(inquiry, side, &line, error));
-    side->cause = zs_cause_at(inquiry->field, line);
+    side->cause = zs_field_line(inquiry->field, line);
     return ZS_OK;
 }
 

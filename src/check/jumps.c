@@ -1,5 +1,4 @@
 // The jumps that the probes cross, sorted by the line that causes them; then the largest of each line.
-#include "check/blame.h"
 #include "check/faults.h"
 #include "check/narrow.h"
 
@@ -13,16 +12,13 @@ typedef struct family {
 
 typedef struct census {
     zs_inquiry *inquiry;
-    zs_trace_log log;
     family families[ZS_CHECK_MAX_JUMPS];
     size_t count;
 } census;
 
 static zs_status blame(census *all, const zs_narrow_crossing *crossing, zs_culprit *culprit, zs_error *error)
 {
-    zs_vec3 between[] = {zs_vec3_load(crossing->close.from), zs_vec3_load(crossing->close.to)};
-    return zs_blame_jump(zs_program_function(all->inquiry->search.program), between, &all->log, culprit,
-                         error);
+    return zs_blame_jump(&all->inquiry->log, crossing->close.from, crossing->close.to, culprit, error);
 }
 
 static int compare_sizes(const void *left, const void *right)
@@ -48,7 +44,7 @@ static bool is_known_pole(const zs_inquiry *inquiry, zs_culprit culprit)
 {
     const zs_check_undefined *infinity = &inquiry->report->infinity;
     return culprit.kind == ZS_BREAK_POLE && infinity->found &&
-           zs_cause_at(inquiry->field, culprit.line).text == infinity->cause.text;
+           zs_field_line(inquiry->field, culprit.line).text == infinity->cause.text;
 }
 
 static zs_status sort_into_families(census *all, zs_narrow_crossing *crossings, size_t count, zs_error *error)
@@ -204,7 +200,7 @@ static zs_status describe(const zs_inquiry *inquiry, const family *group, zs_che
     *jump = (zs_check_jump){
         .size = fabsf(values[chosen][1] - values[chosen][0]),
         .values = {values[chosen][0], values[chosen][1]},
-        .cause = zs_cause_at(inquiry->field, group->culprit.line),
+        .cause = zs_field_line(inquiry->field, group->culprit.line),
         .effect = effect_of(values[chosen]),
     };
     memcpy(jump->between, &pairs[chosen], sizeof jump->between);
@@ -241,7 +237,6 @@ zs_status zs_find_jumps(zs_inquiry *inquiry, zs_error *error)
         status = sort_into_families(&all, crossings, count, error);
     if (status == ZS_OK)
         status = report_families(&all, error);
-    zs_trace_free(&all.log);
     free(crossings);
     return status;
 }

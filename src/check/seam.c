@@ -1,5 +1,4 @@
 // A value that is wrong on a line or a plane alone. Rays seldom land there, but grids and axes do.
-#include "check/blame.h"
 #include "check/faults.h"
 
 // How far a value lies from those on its two sides, if they agree.
@@ -48,15 +47,12 @@ zs_status zs_find_seam(zs_inquiry *inquiry, zs_error *error)
     if (status != ZS_OK || report->seam.size == 0)
         return status;
 
-    zs_vec3 between[] = {zs_vec3_load(report->seam.between[0]), zs_vec3_load(report->seam.between[1])};
-    zs_trace_log log = {0};
-    zs_culprit culprit = {0};
-    status = zs_blame_jump(zs_program_function(inquiry->search.program), between, &log, &culprit, error);
-    zs_trace_free(&log);
-    report->seam.cause = zs_cause_at(inquiry->field, culprit.line);
+    zs_culprit culprit;
+    ZS_TRY(zs_blame_jump(&inquiry->log, report->seam.between[0], report->seam.between[1], &culprit, error));
+    report->seam.cause = zs_field_line(inquiry->field, culprit.line);
     report->seam.effect =
         "It has no thickness, but shows as a line where pixels or a grid fall exactly on it.";
     if (culprit.kind == ZS_BREAK_NONE)
         report->seam = (zs_check_jump){0};
-    return status;
+    return ZS_OK;
 }

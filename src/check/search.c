@@ -26,9 +26,8 @@ static zs_status count_operations(zs_search *search, double *operations, zs_erro
     zs_vec3 points[ZS_TRACE_LANES];
     for (int lane = 0; lane < ZS_TRACE_LANES; lane++)
         points[lane] = zs_search_point_in(search, &search->scope.region);
-    zs_trace_log log = {0};
-    zs_status status =
-        zs_trace_run(zs_program_function(search->program), points, ZS_TRACE_LANES, &log, error);
+    zs_trace_log log = {.function = zs_program_function(search->program)};
+    zs_status status = zs_trace_run(&log, points, ZS_TRACE_LANES, error);
     *operations = (double)log.steps.count;
     zs_trace_free(&log);
     return status;

@@ -46,10 +46,9 @@ static bool holds_in_any(const zs_step *step)
     return any != 0;
 }
 
-zs_status zs_trace_run(const zs_function *function, const zs_vec3 *points, int lanes, zs_trace_log *log,
-                       zs_error *error)
+zs_status zs_trace_run(zs_trace_log *log, const zs_vec3 *points, int lanes, zs_error *error)
 {
-    log->function = function;
+    const zs_function *function = log->function;
     log->steps.count = 0;
     log->result = NULL;
     if (!log->latest)

@@ -15,7 +15,7 @@ typedef struct zs_step {
     uint32_t bits[ZS_TRACE_LANES];
 } zs_step;
 
-// Starts empty when zeroed, and serves any number of runs of one function.
+// Starts with the function set and the rest zero, and serves any number of runs.
 typedef struct zs_trace_log {
     const zs_function *function;
     ZS_ARRAY(zs_step) steps;
@@ -23,8 +23,7 @@ typedef struct zs_trace_log {
     const zs_step *result; // NULL where the run was too long to keep
 } zs_trace_log;
 
-zs_status zs_trace_run(const zs_function *function, const zs_vec3 *points, int lanes, zs_trace_log *log,
-                       zs_error *error);
+zs_status zs_trace_run(zs_trace_log *log, const zs_vec3 *points, int lanes, zs_error *error);
 void zs_trace_free(zs_trace_log *log);
 
 // What the step would give in lane 0 if operand `changed` alone were as in `lane`.

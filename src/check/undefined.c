@@ -1,5 +1,4 @@
 // NaN and infinity.
-#include "check/blame.h"
 #include "check/faults.h"
 
 // Above zero for the kind of value that is sought.
@@ -24,8 +23,8 @@ static zs_status describe(zs_inquiry *inquiry, bool nan, zs_check_undefined *fau
     zs_vec3_store(witness.at, fault->point);
     ZS_TRY(zs_values_on_cpu(inquiry->field, fault->point, 1, &fault->value, error));
     uint32_t line;
-    ZS_TRY(zs_blame_undefined(zs_program_function(search->program), witness.at, &line, error));
-    fault->cause = zs_cause_at(inquiry->field, line);
+    ZS_TRY(zs_blame_undefined(&inquiry->log, witness.at, &line, error));
+    fault->cause = zs_field_line(inquiry->field, line);
     fault->effect =
         nan ? "It spreads to normals and colours as black specks, and GPUs disagree on what min and "
               "max make of it."

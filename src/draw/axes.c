@@ -37,7 +37,9 @@ void zs_frame_draw(zs_sheet *sheet, zs_rect frame, double unit)
 static double draw_tick(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double value, double unit)
 {
     char number[32];
-    zs_format_number(number, sizeof number, value, fabs(value) < 1e7 && axis->grain == 0 ? 9 : 6);
+    // Fewer digits keep a large number short, as long as they tell the ticks apart.
+    bool precise = axis->grain == 0 && (fabs(value) < 1e7 || fabs(value) > 1e3 * (axis->high - axis->low));
+    zs_format_number(number, sizeof number, value, precise ? 9 : 6);
     zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.9 * unit};
     int thickness = line_thickness(unit), length = (int)round(0.4 * unit);
     double share = (value - axis->low) / (axis->high - axis->low);

@@ -12,9 +12,8 @@ static const char taken_words[] =
     " co_return co_yield compl concept const_cast consteval constexpr constinit decltype delete dynamic_cast"
     " explicit export friend i386 int32_t linux math_errhandling mutable new noexcept not not_eq nullptr"
     " operator or or_eq private protected register reinterpret_cast requires restrict signed static_assert"
-    " static_cast thread_local throw try typeid typename typeof typeof_unqual uint32_t unix virtual wchar_t "
-    "xor"
-    " xor_eq ";
+    " static_cast thread_local throw try typeid typename typeof typeof_unqual uint32_t unix virtual wchar_t"
+    " xor xor_eq ";
 
 // Headers define macros in capitals, and which ones depends on the system. One capital alone is no macro.
 static bool is_taken(zs_strings *strings, const char *name)

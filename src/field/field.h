@@ -32,6 +32,13 @@ zs_status zs_field_bind(const zs_field *field, zs_field_part *part, float level,
 
 zs_status zs_bounds_validate(const zs_box *bounds, zs_error *error);
 
+// For one of a function's `lines`.
+static inline zs_source_line zs_field_line(const zs_field *field, uint32_t line)
+{
+    zs_location where = zs_source_locate(field->source, line);
+    return (zs_source_line){where.file, where.line, where.text, where.text_length};
+}
+
 // Replaces a function by its value less `level`, or on failure by NULL.
 zs_status zs_subtract_level(zs_function **function, float level, zs_error *error);
 

@@ -167,8 +167,8 @@ static void label_regions(zs_figure *figure)
 // Returns the code, without its indentation or comment.
 static const char *copy_source_line(const zs_choice *choice, char text[LINE_SIZE])
 {
-    snprintf(text, LINE_SIZE, "%.*s", choice->text ? choice->text_length : 0,
-             choice->text ? choice->text : "");
+    snprintf(text, LINE_SIZE, "%.*s", choice->source.text ? choice->source.text_length : 0,
+             choice->source.text ? choice->source.text : "");
     char *comment = strstr(text, "//");
     if (comment)
         *comment = 0;
@@ -178,12 +178,13 @@ static const char *copy_source_line(const zs_choice *choice, char text[LINE_SIZE
 // The title names the source, so its own lines need only their numbers, and those of a pass its name.
 static void name_place(const zs_figure *figure, const zs_choice *choice, char text[LINE_SIZE])
 {
-    const char *source = zs_source_name(figure->field->source), *file = choice->file ? choice->file : source;
+    const char *source = zs_source_name(figure->field->source),
+               *file = choice->source.file ? choice->source.file : source;
     size_t length = strlen(source);
     bool own = strncmp(file, source, length) == 0 && strchr(" ", file[length]);
     file = own ? file + length + strspn(file + length, " (") : basename(file);
     snprintf(text, LINE_SIZE, "%.*s%s%d", (int)strcspn(file, own ? ")" : ""), file, *file ? ":" : "",
-             choice->line);
+             choice->source.line);
 }
 
 // Each row has the kind of choice, its place, and its line of source.
@@ -200,7 +201,7 @@ static void draw_choices(zs_figure *figure, zs_sheet_spot first, double right)
         name_place(figure, choice, text);
         style.font = ZS_FONT_CODE;
         at.x += 3.2 * unit;
-        widest = fmax(widest, zs_text_draw(&figure->sheet, at, &style, choice->line ? text : ""));
+        widest = fmax(widest, zs_text_draw(&figure->sheet, at, &style, choice->source.line ? text : ""));
     }
     first.x += 3.9 * unit + widest;
     zs_text_style style = {

@@ -181,13 +181,14 @@ static void name_outcome(const explanation *work, zs_ref node, size_t region, ch
 static zs_choice describe(const explanation *work, zs_ref node)
 {
     const zs_node *choice = &work->function->nodes[node];
-    zs_location at = locate(work, choice->op == ZS_OP_SELECT ? choice->arg[0] : node);
+    zs_source_line at = zs_field_line(
+        work->figure->field, work->function->lines[choice->op == ZS_OP_SELECT ? choice->arg[0] : node]);
     const char *kind = choice->op == ZS_OP_MAX || choice->op == ZS_OP_GREATER ? "max"
                        : is_clamp(work, node)                                 ? "clamp"
                                                                               : "min";
     if (choice->op == ZS_OP_SELECT)
         kind = at.text && memmem(at.text, (size_t)at.text_length, "step", 4) ? "step" : "if";
-    return (zs_choice){kind, at.file, at.line, at.text, at.text_length};
+    return (zs_choice){kind, at};
 }
 
 // The best choice not yet told, or 0. The MAX of a clamp stands for the whole.
@@ -211,6 +212,12 @@ static zs_ref pick_choice(explanation *work)
     return best;
 }
 
+static bool stands_before(const explanation *work, zs_ref node, zs_ref other)
+{
+    int line = describe(work, node).source.line, other_line = describe(work, other).source.line;
+    return line != other_line ? line < other_line : node < other;
+}
+
 static void tell_choices(explanation *work, size_t most)
 {
     zs_plot_report *report = work->figure->report;
@@ -218,10 +225,7 @@ static void tell_choices(explanation *work, size_t most)
     size_t count = 0;
     while (count < most && (next = pick_choice(work))) {
         size_t place = count++;
-        for (; place > 0 && (describe(work, picked[place - 1]).line - describe(work, next).line) * 2 +
-                                    (picked[place - 1] > next) >
-                                0;
-             place--)
+        for (; place > 0 && stands_before(work, next, picked[place - 1]); place--)
             picked[place] = picked[place - 1];
         picked[place] = next;
     }

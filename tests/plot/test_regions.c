@@ -142,7 +142,7 @@ static void the_legend_names_lines_and_outcomes(void **state)
     zs_plot_report report;
     assert_ok(zs_plot(field, &options, pixels[0][0], &report, &error));
     assert_true(report.region_total == 4 && report.region_count == 4 && report.choice_count == 2);
-    assert_true(report.choices[0].line == 4 && report.choices[1].line == 6);
+    assert_true(report.choices[0].source.line == 4 && report.choices[1].source.line == 6);
     assert_string_equal(report.choices[0].kind, "clamp");
     assert_string_equal(report.choices[1].kind, "step");
 
