@@ -1,5 +1,7 @@
 #include "check.h"
+
 #include "terminal.h"
+#include <float.h>
 
 static json_t *json_point(const float point[3])
 {
@@ -145,6 +147,8 @@ static zs_status run(cli_state *cli)
         {0},
     };
     CLI_TRY(cli_parse(cli, table));
+    if (cli_given(cli, "tolerance") && options.tolerance == 0) // which to the library is the default
+        options.tolerance = FLT_MIN;
     if (cli->output_path)
         CLI_TRY(cli_open_output(cli, "png", NULL));
     CLI_TRY(cli_compile_field(cli, cli->field_options.expression, &cli->field));

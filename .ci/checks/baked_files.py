@@ -2,6 +2,7 @@
 """NumPy, VTK, pyktx2 and plyfile open what `bake` writes, and find each value where the file says that it lies."""
 
 import json
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -47,12 +48,21 @@ def check_vti(words: list[str], shape: tuple[int, ...]) -> None:
     np.testing.assert_allclose(vtk_to_numpy(image.GetPointData().GetScalars()), expected(points), atol=1e-6)
 
 
+def check_descriptor(data: bytes, bits: int) -> None:
+    """The basic block of the Khronos Data Format Specification, which pyktx2 does not hold to the format."""
+    offset, size = struct.unpack_from("<2I", data, 48)
+    head = struct.pack("<IIHH4B4B8B", 44, 0, 2, 40, 1, 0, 1, 0, 0, 0, 0, 0, bits // 8, *[0] * 7)  # RGBSDA, linear
+    sample = struct.pack("<HBB4B2f", 0, bits - 1, 0xC0, 0, 0, 0, 0, -1, 1)  # red, signed, float
+    assert data[offset : offset + size] == head + sample
+
+
 def check_ktx2(words: list[str], shape: tuple[int, ...], bits: int) -> None:
     bake(*words, *["--half"] * (bits == 16), "-o", "grid.ktx2")
     # pyktx2 lists only a few colour models and texel sizes, and pads to 8 bytes where it is asked for 4.
     ktx2.ColorModel, ktx2.get_stride = int, lambda _: bits // 8
     ktx2.BytesReader.get_padding_size = lambda reader, alignment: -reader.pos % alignment
     texture = ktx2.parse_path(Path("grid.ktx2"))
+    check_descriptor(Path("grid.ktx2").read_bytes(), bits)
     assert texture.vkFormat.name == f"VK_FORMAT_R{bits}_SFLOAT"
     assert (texture.pixelWidth, texture.pixelHeight, texture.pixelDepth) == (*shape, 0)[:3]
     values = np.frombuffer(b"".join(image.data for image in texture.levelImages), f"<f{bits // 8}")

@@ -68,6 +68,8 @@ static void a_bound_passes_and_bad_input_does_not(void **state)
     assert_contains(expect_zeroset(0, "check", "-e", ".5 * length(p.xy) - 1.")->out, "a safe bound");
     assert_contains(expect_zeroset(2, "check", "-e", "length(p) + 1.", "-o", "none.png")->err, "no surface");
     assert_int_equal(count_files("."), 0);
+    expect_zeroset(1, "check", "-e", "1.00005 * (length(p.xy) - 1.)", "--tolerance", "1e-50");
+    expect_zeroset(0, "check", "-e", "1.00005 * (length(p.xy) - 1.)");
 }
 
 int main(void)
