@@ -8,8 +8,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 #include <string.h>
 
-#define ZS_SPIRV_BOUND_WORD 3 // in the header: one past the highest id
-
 // Starts empty when zeroed. Once memory has run out, `failed` is set and writing does nothing.
 typedef struct zs_words {
     uint32_t *items;

@@ -7,8 +7,6 @@
 #include "formats/file.h"
 #include "graph/transform.h"
 
-#include <float.h>
-
 zs_field_options zs_field_defaults(void)
 {
     return (zs_field_options){0};
@@ -196,49 +194,27 @@ uint64_t zs_field_fingerprint(const zs_field *field)
     return zs_function_fingerprint(field->color.general, zs_function_fingerprint(field->value.general, hash));
 }
 
-static zs_status encode_scalar(const zs_uniform *uniform, double value, uint32_t *word, zs_error *error)
-{
-    static const struct {
-        double least, greatest;
-        const char *kind;
-    } scalars[] = {[ZS_SCALAR_FLOAT] = {-FLT_MAX, FLT_MAX, "a finite float"},
-                   [ZS_SCALAR_INT] = {INT32_MIN, INT32_MAX, "an int"},
-                   [ZS_SCALAR_UINT] = {0, UINT32_MAX, "a uint"},
-                   [ZS_SCALAR_BOOL] = {0, 1, "a bool (0 or 1)"}};
-    bool is_float = uniform->scalar == ZS_SCALAR_FLOAT;
-    if (!(value >= scalars[uniform->scalar].least && value <= scalars[uniform->scalar].greatest) ||
-        (!is_float && value != floor(value)))
-        return zs_fail(error, ZS_BAD_INPUT, "uniform '%s': %g is not %s", uniform->name, value,
-                       scalars[uniform->scalar].kind);
-    *word = is_float ? zs_float_bits((float)value)
-                     : (uint32_t)(int64_t)(uniform->scalar == ZS_SCALAR_BOOL ? -value : value);
-    return ZS_OK;
-}
-
 zs_status zs_field_set_uniform(zs_field *field, const char *name, const double *values, size_t count,
                                zs_error *error)
 {
     const zs_uniform *uniform = NULL;
     ZS_TRY(find_uniform(field, name, &uniform, error));
-    if (count != uniform->word_count)
-        return zs_fail(error, ZS_BAD_INPUT, "uniform '%s' takes %u value%s, not %zu", name,
-                       uniform->word_count, uniform->word_count == 1 ? "" : "s", count);
-    uint32_t *words = field->uniforms + uniform->first_word, *before = malloc(count * sizeof *before);
+    size_t size = uniform->word_count * sizeof(uint32_t);
+    uint32_t *words = field->uniforms + uniform->first_word, *before = malloc(size);
     if (!before)
         return zs_fail_memory(error);
-    memcpy(before, words, count * sizeof *before);
+    memcpy(before, words, size);
 
-    zs_status status = ZS_OK;
+    zs_status status = zs_uniform_encode(uniform, values, count, words, error);
     bool changed = false, pinned = false;
     for (size_t i = 0; i < count && status == ZS_OK; i++) {
-        status = encode_scalar(uniform, values[i], &words[i], error);
         changed |= words[i] != before[i];
         pinned |= words[i] != before[i] && field->pinned[uniform->first_word + i];
     }
     if (status == ZS_OK && changed)
         status = rebuild(field, pinned, error);
     if (status != ZS_OK)
-        memcpy(words, before, count * sizeof *before);
+        memcpy(words, before, size);
     free(before);
     return status;
 }

@@ -9,7 +9,7 @@
 
 enum {
     LEVEL = 1,               // higher ones take several times as long, for a tenth less
-    FIXED_TIME = 1000000000, // so that a mesh always gives the same bytes
+    FIXED_DATE = 1 << 5 | 1, // 1 January 1980, so that a mesh always gives the same bytes
 };
 
 #define XML "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -65,7 +65,7 @@ static bool add_part(zip_t *archive, const char *name, const char *bytes, size_t
     if (index < 0)
         zip_source_free(source);
     return index >= 0 && zip_set_file_compression(archive, (zip_uint64_t)index, ZIP_CM_DEFLATE, LEVEL) == 0 &&
-           zip_file_set_mtime(archive, (zip_uint64_t)index, FIXED_TIME, 0) == 0;
+           zip_file_set_dostime(archive, (zip_uint64_t)index, 0, FIXED_DATE, 0) == 0;
 }
 
 // All of it is in memory, so nothing else can fail.

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "formats/mesh_files.h"
+#include "formats/picture.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -57,12 +58,6 @@ static char *describe(const zs_mesh *mesh, size_t buffer_size)
     return text;
 }
 
-static float linear_from_srgb(uint8_t byte)
-{
-    double value = byte / 255.0;
-    return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
-}
-
 zs_status zs_glb_write(zs_output *output, const zs_mesh *mesh, zs_error *error)
 {
     size_t buffer_size = 12 * (mesh->triangle_count + mesh->vertex_count * (mesh->colors ? 2 : 1));
@@ -84,6 +79,6 @@ zs_status zs_glb_write(zs_output *output, const zs_mesh *mesh, zs_error *error)
     zs_put_words(stream, mesh->triangles, 3 * mesh->triangle_count);
     zs_put_words(stream, mesh->vertices, 3 * mesh->vertex_count);
     for (size_t i = 0; mesh->colors && i < 3 * mesh->vertex_count; i++)
-        zs_put_words(stream, &(float){linear_from_srgb(mesh->colors[i])}, 1);
+        zs_put_words(stream, &(float){zs_srgb_to_linear(mesh->colors[i])}, 1);
     return zs_output_write(output, "", 0, error);
 }

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-#include <endian.h>
-
 void zs_put_float(FILE *stream, const char *before, float number)
 {
     char text[ZS_FLOAT_TEXT_SIZE];
@@ -25,14 +23,7 @@ void zs_put_count(FILE *stream, const char *before, size_t number)
 
 void zs_put_words(FILE *stream, const void *words, size_t count)
 {
-    uint32_t batch[256];
-    for (size_t first = 0, size; first < count; first += size) {
-        size = count - first < 256 ? count - first : 256;
-        memcpy(batch, (const uint32_t *)words + first, size * sizeof *batch);
-        for (size_t i = 0; i < size; i++)
-            batch[i] = htole32(batch[i]);
-        fwrite_unlocked(batch, sizeof *batch, size, stream);
-    }
+    fwrite_unlocked(words, sizeof(uint32_t), count, stream);
 }
 
 static void write_stl(FILE *stream, const zs_mesh *mesh)

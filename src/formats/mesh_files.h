@@ -8,7 +8,7 @@
 void zs_put_float(FILE *stream, const char *before, float number);
 void zs_put_count(FILE *stream, const char *before, size_t number);
 
-// Little-endian, from 32-bit integers or floats.
+// 32-bit integers or floats, as they lie in memory.
 void zs_put_words(FILE *stream, const void *words, size_t count);
 
 zs_status zs_3mf_write(zs_output *output, const zs_mesh *mesh, zs_error *error);

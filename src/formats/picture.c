@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <math.h>
 #include <png.h>
 #include <setjmp.h>
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static _Noreturn void give_up(decoder *d, const char *problem)
 
 static void allocate(decoder *d, uint32_t width, uint32_t height)
 {
-    if (width > ZS_MAX_PICTURE_SIDE || height > ZS_MAX_PICTURE_SIDE)
+    if (width > 8192 || height > 8192)
         give_up(d, "a side is longer than 8192 pixels");
     d->picture = (zs_picture){malloc((size_t)width * height * 4), width, height};
     if (!d->picture.rgba)
@@ -136,4 +137,15 @@ zs_status zs_picture_decode(const char *name, const uint8_t *bytes, size_t size,
     }
     free(d.picture.rgba);
     return zs_fail(error, d.status, "%s: cannot read the picture: %s", name, d.problem);
+}
+
+float zs_srgb_to_linear(uint8_t byte)
+{
+    float level = (float)byte / 255;
+    return level <= 0.04045f ? level / 12.92f : powf((level + 0.055f) / 1.055f, 2.4f);
+}
+
+float zs_linear_to_srgb(float level)
+{
+    return level <= 0.0031308f ? level * 12.92f : 1.055f * powf(level, 1 / 2.4f) - 0.055f;
 }

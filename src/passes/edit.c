@@ -5,9 +5,10 @@
 zs_status zs_edit_begin(const zs_spirv *spirv, zs_edit *edit, zs_error *error)
 {
     *edit = (zs_edit){.bound = spirv->words[ZS_SPIRV_BOUND_WORD]};
-    ZS_TRY(zs_code_index(spirv, &edit->code, error));
-    const uint32_t *at = edit->code.first;
-    for (SpvOp op; (op = zs_opcode(at)) != SpvOpFunction; at += zs_word_count(at)) {
+    ZS_TRY(zs_module_create(spirv->words, spirv->count, &edit->code, error));
+    ZS_EACH_INSTRUCTION (at, edit->code->first, edit->code->functions) {
+        SpvOp op = zs_opcode(at);
+        edit->has_doubles |= op == SpvOpTypeFloat && at[2] == 64;
         if (op == SpvOpExtInstImport && strcmp((const char *)&at[2], "GLSL.std.450") == 0)
             edit->library = at[1];
         if (op == SpvOpTypeInt && at[2] == 32 && at[3])
@@ -17,17 +18,16 @@ zs_status zs_edit_begin(const zs_spirv *spirv, zs_edit *edit, zs_error *error)
         if (op == SpvOpTypeBool)
             edit->bool_type = at[1];
     }
-    edit->first_function = at;
     return ZS_OK;
 }
 
 zs_status zs_edit_finish(zs_edit *edit, zs_spirv *spirv, zs_error *error)
 {
     zs_words whole = {0};
-    zs_words_append(&whole, spirv->words, (size_t)(edit->first_function - spirv->words));
+    zs_words_append(&whole, spirv->words, (size_t)(edit->code->functions - spirv->words));
     zs_words_take(&whole, &edit->declarations);
     zs_words_take(&whole, &edit->functions);
-    free(edit->code.definitions);
+    zs_module_destroy(edit->code);
     free(spirv->words);
     *spirv = (zs_spirv){whole.items, whole.count};
     if (whole.failed || !whole.items)
@@ -39,6 +39,12 @@ zs_status zs_edit_finish(zs_edit *edit, zs_spirv *spirv, zs_error *error)
 uint32_t zs_edit_constant(zs_edit *edit, uint32_t type, uint32_t bits)
 {
     ZS_EMIT(&edit->declarations, SpvOpConstant, type, edit->bound, bits);
+    return edit->bound++;
+}
+
+uint32_t zs_edit_unary(zs_edit *edit, SpvOp op, uint32_t type, uint32_t a)
+{
+    ZS_EMIT(&edit->functions, op, type, edit->bound, a);
     return edit->bound++;
 }
 

@@ -5,11 +5,11 @@
 #include "passes/code.h"
 
 typedef struct zs_edit {
-    zs_pass_code code;
-    const uint32_t *first_function;
+    zs_module *code;
     zs_words declarations, functions;
     uint32_t bound;
     uint32_t library, int_type, bool_type, float_type; // head.glsl uses each
+    bool has_doubles;
 } zs_edit;
 
 // On success, zs_edit_finish() follows.
@@ -25,6 +25,8 @@ static inline uint32_t zs_edit_int(zs_edit *edit, uint32_t value)
     return zs_edit_constant(edit, edit->int_type, value);
 }
 
+// These give the id of the new instruction.
+uint32_t zs_edit_unary(zs_edit *edit, SpvOp op, uint32_t type, uint32_t a);
 uint32_t zs_edit_binary(zs_edit *edit, SpvOp op, uint32_t type, uint32_t a, uint32_t b);
 
 static inline void zs_edit_copy(zs_edit *edit, const uint32_t *instruction)
@@ -34,6 +36,9 @@ static inline void zs_edit_copy(zs_edit *edit, const uint32_t *instruction)
 
 // Where the instruction is a sum of products, writes it out in a fixed order and returns true.
 bool zs_order_sums(zs_edit *edit, const uint32_t *instruction);
+
+// Gives each variable a zero to start from.
+zs_status zs_zero_variables(zs_spirv *spirv, zs_error *error);
 
 // Gives the code Shadertoy's semantics where Vulkan leaves them open, and counts the turns of its long loops.
 zs_status zs_patch_semantics(zs_spirv *spirv, zs_error *error);

@@ -98,8 +98,9 @@ static zs_dispatch bind(zs_shader *shader, size_t pass)
         dispatch.bindings[i] =
             (zs_binding){.view = channel->filter == ZS_FILTER_MIPMAP ? image->whole : image->top,
                          .sampler = input->sampler};
+        const void *picture_size = shader->uniforms.words + ZS_RESOLUTION_WORD;
         memcpy(shader->uniforms.channel_resolutions[i],
-               channel->kind == ZS_CHANNEL_BUFFER ? shader->uniforms.resolution : input->resolution,
+               channel->kind == ZS_CHANNEL_BUFFER ? picture_size : input->resolution,
                sizeof input->resolution);
     }
     return dispatch;
@@ -239,8 +240,8 @@ static zs_status draw_frame(frame *f, zs_error *error)
     f->floats = f->pixel_size != 4 || shader->canvas;
     shader->uniforms.wants_floats = f->floats;
     shader->uniforms.two = 2;
-    memcpy(shader->uniforms.resolution, (float[]){(float)shader->width, (float)shader->height, 1},
-           sizeof shader->uniforms.resolution);
+    const float resolution[] = {(float)shader->width, (float)shader->height, 1};
+    memcpy(shader->uniforms.words + ZS_RESOLUTION_WORD, resolution, sizeof resolution);
     size_t size = ZS_MIN((size_t)shader->width * (size_t)shader->height * (f->floats ? 16 : 4), PIECE_BYTES);
     ZS_TRY(zs_buffer_reserve(vk, &shader->piece, ZS_MEMORY_DEVICE, size, error));
     ZS_TRY(zs_buffer_reserve(vk, &shader->host_piece, ZS_MEMORY_HOST, size, error));

@@ -11,11 +11,12 @@ layout(binding = ZS_UNIFORMS, std140) readonly buffer zs_uniforms {
 layout(binding = ZS_UNIFORMS, std140) uniform zs_uniforms {
 #endif
     vec3 iChannelResolution[4];
-    float iChannelTime[4];
-    vec4 zs_mouse, zs_date;
     vec3 zs_resolution;
-    float zs_time, zs_time_delta, zs_frame_rate, zs_sample_rate;
-    int zs_frame, zs_two;
+    float zs_time, zs_time_delta, zs_frame_rate;
+    int zs_frame;
+    float zs_sample_rate;
+    vec4 zs_mouse, zs_date, zs_channel_time;
+    int zs_two;
     bool zs_wants_floats;
 };
 
@@ -26,6 +27,7 @@ vec4 iMouse = zs_mouse, iDate = zs_date;
 vec3 iResolution = zs_resolution;
 float iTime = zs_time, iTimeDelta = zs_time_delta, iFrameRate = zs_frame_rate, iSampleRate = zs_sample_rate;
 int iFrame = zs_frame;
+float iChannelTime[4] = {zs_channel_time.x, zs_channel_time.y, zs_channel_time.z, zs_channel_time.w};
 
 // The part of the picture that this dispatch draws.
 layout(push_constant) uniform zs_piece { ivec2 zs_origin, zs_size; };

@@ -20,12 +20,6 @@ typedef struct mender {
     uint32_t note_count;
 } mender;
 
-static uint32_t unary(zs_edit *edit, SpvOp op, uint32_t type, uint32_t a)
-{
-    ZS_EMIT(&edit->functions, op, type, edit->bound, a);
-    return edit->bound++;
-}
-
 static uint32_t component(zs_edit *edit, uint32_t type, uint32_t value, uint32_t index)
 {
     return type == edit->float_type
@@ -37,14 +31,15 @@ static uint32_t component(zs_edit *edit, uint32_t type, uint32_t value, uint32_t
 static uint32_t disguise(mender *m, uint32_t type, uint32_t value, uint32_t other)
 {
     zs_edit *edit = &m->edit;
-    uint32_t count = ZS_MAX(zs_code_member_count(&edit->code, edit->code.definitions[type]), 1);
+    uint32_t count = edit->code->ids[type].size;
     uint32_t whole[7] = {SpvOpCompositeConstruct, type, edit->bound++};
-    uint32_t zero = unary(edit, SpvOpLoad, edit->float_type, m->opaque_zero);
+    uint32_t zero = zs_edit_unary(edit, SpvOpLoad, edit->float_type, m->opaque_zero);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t part = component(edit, type, value, i),
-                 bits = unary(edit, SpvOpBitcast, edit->int_type, part);
-        uint32_t match = other ? unary(edit, SpvOpBitcast, edit->int_type, component(edit, type, other, i))
-                               : zs_edit_int(edit, 0);
+                 bits = zs_edit_unary(edit, SpvOpBitcast, edit->int_type, part);
+        uint32_t match =
+            other ? zs_edit_unary(edit, SpvOpBitcast, edit->int_type, component(edit, type, other, i))
+                  : zs_edit_int(edit, 0);
         uint32_t same = zs_edit_binary(edit, SpvOpIEqual, edit->bool_type, bits, match);
         uint32_t hidden = other ? zs_edit_binary(edit, SpvOpFAdd, edit->float_type, part, zero) : zero;
         whole[3 + i] = edit->bound++;
@@ -63,7 +58,7 @@ static bool mend_quotient(mender *m, const uint32_t *at)
     bool smooths = op == SpvOpExtInst && at[3] == edit->library && at[4] == GLSLstd450SmoothStep;
     if (!smooths && op != SpvOpFDiv)
         return false;
-    const uint32_t *type = edit->code.definitions[at[1]];
+    const uint32_t *type = zs_code_definition(edit->code, at[1]);
     if ((zs_opcode(type) == SpvOpTypeVector ? type[2] : at[1]) != edit->float_type)
         return false;
     uint32_t divisor = smooths ? disguise(m, at[1], at[6], at[5]) : disguise(m, at[1], at[4], 0);
@@ -75,9 +70,9 @@ static bool mend_quotient(mender *m, const uint32_t *at)
 }
 
 // Takes the initial zeros from large arrays that are filled piece by piece, and returns their words.
-static double uninitialize(mender *m, const zs_pass_code *code, zs_spirv *spirv)
+static double uninitialize(mender *m, const zs_module *code, zs_spirv *spirv)
 {
-    ZS_EACH_INSTRUCTION (at, code) {
+    ZS_EACH_INSTRUCTION (at, code->first, code->end) {
         SpvOp op = zs_opcode(at);
         if (op == SpvOpAccessChain)
             m->notes[at[3]].indexed = true;
@@ -85,14 +80,13 @@ static double uninitialize(mender *m, const zs_pass_code *code, zs_spirv *spirv)
             m->notes[at[1]].assigned = true;
     }
     double sum = 0;
-    ZS_EACH_INSTRUCTION (at, code) {
+    ZS_EACH_INSTRUCTION (at, code->first, code->end) {
         if (zs_opcode(at) != SpvOpVariable || zs_word_count(at) != 5 || !m->notes[at[2]].indexed)
             continue;
-        const uint32_t *type = code->definitions[code->definitions[at[1]][3]];
-        uint32_t words = zs_code_words_before(code, type, UINT32_MAX);
+        uint32_t type = zs_pointee(code, at[2]), words = code->ids[type].size;
         sum += words;
         m->notes[at[2]].cleared =
-            zs_opcode(type) == SpvOpTypeArray && words >= LARGE_ARRAY && !m->notes[at[2]].assigned;
+            zs_code_kind(code, type) == SpvOpTypeArray && words >= LARGE_ARRAY && !m->notes[at[2]].assigned;
     }
     uint32_t *to = spirv->words + ZS_SPIRV_HEADER_WORDS;
     for (uint32_t *at = to, length; at < code->end; at += length) {
@@ -109,7 +103,7 @@ static double uninitialize(mender *m, const zs_pass_code *code, zs_spirv *spirv)
 // Clears the variables that are declared from `first` up to `end`.
 static void call_clearers(mender *m, const uint32_t *first, const uint32_t *end)
 {
-    for (const uint32_t *at = first; at < end; at += zs_word_count(at)) {
+    ZS_EACH_INSTRUCTION (at, first, end) {
         if (zs_opcode(at) != SpvOpVariable || !m->notes[at[2]].cleared)
             continue;
         if (!m->notes[at[1]].clearer)
@@ -120,7 +114,7 @@ static void call_clearers(mender *m, const uint32_t *first, const uint32_t *end)
 
 static uint32_t clearer_type(mender *m, uint32_t pointer)
 {
-    ZS_EACH_INSTRUCTION (at, &m->edit.code)
+    ZS_EACH_INSTRUCTION (at, m->edit.code->first, m->edit.code->functions)
         if (zs_opcode(at) == SpvOpTypeFunction && zs_word_count(at) == 4 && at[2] == m->void_type &&
             at[3] == pointer)
             return at[1];
@@ -133,9 +127,9 @@ static void write_clearer(mender *m, const uint32_t *pointer)
 {
     zs_edit *edit = &m->edit;
     zs_words *out = &edit->functions;
-    const uint32_t *array = edit->code.definitions[pointer[3]];
-    uint32_t count = zs_code_member_count(&edit->code, array), type = clearer_type(m, pointer[1]);
-    uint32_t stride = ZS_MAX(STORES_IN_A_TURN / zs_code_words_before(&edit->code, array, 1), 1);
+    const uint32_t *array = zs_code_definition(edit->code, pointer[3]);
+    uint32_t count = zs_type_length(edit->code, pointer[3]), type = clearer_type(m, pointer[1]);
+    uint32_t stride = ZS_MAX(STORES_IN_A_TURN / edit->code->ids[array[2]].size, 1);
     uint32_t last = zs_edit_int(edit, count - 1), step = zs_edit_int(edit, stride), id = edit->bound;
     enum { ELEMENT_POINTER, ZERO, ARRAY, ENTRY, HEAD, BODY, END, INDEX, NEXT, IDS };
     edit->bound += IDS;
@@ -145,8 +139,8 @@ static void write_clearer(mender *m, const uint32_t *pointer)
     ZS_EMIT(out, SpvOpFunction, m->void_type, m->notes[pointer[1]].clearer, SpvFunctionControlMaskNone, type);
     ZS_EMIT(out, SpvOpFunctionParameter, pointer[1], id + ARRAY);
     ZS_EMIT(out, SpvOpLabel, id + ENTRY);
-    uint32_t start =
-        unary(edit, SpvOpBitcast, edit->int_type, unary(edit, SpvOpLoad, edit->float_type, m->opaque_zero));
+    uint32_t start = zs_edit_unary(edit, SpvOpBitcast, edit->int_type,
+                                   zs_edit_unary(edit, SpvOpLoad, edit->float_type, m->opaque_zero));
     ZS_EMIT(out, SpvOpBranch, id + HEAD);
     ZS_EMIT(out, SpvOpLabel, id + HEAD);
     ZS_EMIT(out, SpvOpPhi, edit->int_type, id + INDEX, start, id + ENTRY, id + NEXT, id + BODY);
@@ -174,7 +168,7 @@ static void mend_functions(mender *m)
     zs_edit *edit = &m->edit;
     const uint32_t *entry = NULL; // while the function's variables are being copied
     bool starts = false;
-    for (const uint32_t *at = edit->first_function; at < edit->code.end; at += zs_word_count(at)) {
+    ZS_EACH_INSTRUCTION (at, edit->code->functions, edit->code->end) {
         SpvOp op = zs_opcode(at);
         if (entry && op != SpvOpVariable) {
             call_clearers(m, entry, at);
@@ -183,29 +177,29 @@ static void mend_functions(mender *m)
         if (!mend_quotient(m, at))
             zs_edit_copy(edit, at);
         if (op == SpvOpStore && at[1] == m->opaque_zero)
-            call_clearers(m, edit->code.first, edit->first_function);
+            call_clearers(m, edit->code->first, edit->code->functions);
         if (op == SpvOpLabel && starts)
             entry = at;
         starts = op == SpvOpFunction || (starts && op != SpvOpLabel);
     }
     for (uint32_t id = 0; id < m->note_count; id++)
         if (m->notes[id].clearer)
-            write_clearer(m, edit->code.definitions[id]);
+            write_clearer(m, zs_code_definition(edit->code, id));
 }
 
 static zs_status mend(mender *m, const char *name, zs_spirv *spirv, zs_error *error)
 {
-    zs_pass_code code;
-    ZS_TRY(zs_code_index(spirv, &code, error));
-    double words = uninitialize(m, &code, spirv);
-    free(code.definitions);
+    zs_module *code;
+    ZS_TRY(zs_module_create(spirv->words, spirv->count, &code, error));
+    double words = uninitialize(m, code, spirv);
+    zs_module_destroy(code);
     if (words > MAX_ARRAY_WORDS)
         return zs_fail(error, ZS_DEVICE_ERROR,
                        "%s: its variables hold more than the %d numbers that lavapipe can take", name,
                        MAX_ARRAY_WORDS);
     ZS_TRY(zs_edit_begin(spirv, &m->edit, error));
-    m->opaque_zero = zs_code_named(&m->edit.code, "zs_opaque_zero");
-    m->void_type = m->edit.first_function[1];
+    m->opaque_zero = zs_module_global(m->edit.code, "zs_opaque_zero");
+    m->void_type = m->edit.code->functions[1];
     mend_functions(m);
     return zs_edit_finish(&m->edit, spirv, error);
 }

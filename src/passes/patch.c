@@ -1,5 +1,6 @@
 // Shadertoy's semantics, put into a pass's SPIR-V: min, max and clamp ignore NaN, pow with a constant whole
-// exponent multiplies, indices clamp, a missing result is zero, and no loop is endless.
+// exponent multiplies, % has the sign of its left operand, indices clamp, a missing result is zero, and no
+// loop is endless.
 #include "passes/edit.h"
 
 #include "base/error.h"
@@ -24,7 +25,7 @@ static uint32_t zero_of(patcher *p, uint32_t type)
 
 static bool is_whole(const patcher *p, uint32_t id, double *exponent)
 {
-    return zs_code_number(&p->edit.code, id, exponent) && *exponent == floor(*exponent) &&
+    return zs_code_number(p->edit.code, id, exponent) && *exponent == floor(*exponent) &&
            fabs(*exponent) <= MAX_WHOLE_EXPONENT;
 }
 
@@ -49,8 +50,8 @@ static uint32_t scalar_power(patcher *p, uint32_t base, uint32_t exponent_id)
 
 static void patch_power(patcher *p, const uint32_t *at)
 {
-    const uint32_t *exponents = p->edit.code.definitions[at[6]];
-    if (zs_code_op(exponents) != SpvOpConstantComposite) {
+    const uint32_t *exponents = zs_code_definition(p->edit.code, at[6]);
+    if (zs_opcode(exponents) != SpvOpConstantComposite) {
         uint32_t power = at[1] == p->edit.float_type ? scalar_power(p, at[5], at[6]) : 0;
         if (power)
             ZS_EMIT(&p->edit.functions, SpvOpCopyObject, at[1], at[2], power);
@@ -81,23 +82,26 @@ static void patch_library_call(patcher *p, const uint32_t *at)
                                                                          : at[4];
 }
 
+static uint32_t clamp_index(patcher *p, uint32_t index, uint32_t count)
+{
+    uint32_t low = zs_edit_int(&p->edit, 0), high = zs_edit_int(&p->edit, count - 1);
+    ZS_EMIT(&p->edit.functions, SpvOpExtInst, p->edit.int_type, p->edit.bound, p->edit.library,
+            GLSLstd450SClamp, index, low, high);
+    return p->edit.bound++;
+}
+
 static void patch_access(patcher *p, const uint32_t *at)
 {
-    const uint32_t *const *definitions = p->edit.code.definitions;
-    const uint32_t *type = definitions[definitions[definitions[at[3]][1]][3]];
+    uint32_t type = zs_pointee(p->edit.code, at[3]);
     zs_words chain = {0};
     zs_words_append(&chain, at, 4);
     for (uint32_t i = 4; i < zs_word_count(at); i++) {
-        uint32_t index = at[i], count = zs_code_member_count(&p->edit.code, type);
+        uint32_t index = at[i], count = zs_type_length(p->edit.code, type);
         double fixed = 0;
-        if (!zs_code_number(&p->edit.code, index, &fixed) && count > 0) {
-            uint32_t low = zs_edit_int(&p->edit, 0), high = zs_edit_int(&p->edit, count - 1);
-            index = p->edit.bound++;
-            ZS_EMIT(&p->edit.functions, SpvOpExtInst, p->edit.int_type, index, p->edit.library,
-                    GLSLstd450SClamp, at[i], low, high);
-        }
+        if (!zs_code_number(p->edit.code, index, &fixed) && count > 0)
+            index = clamp_index(p, index, count);
         zs_words_append(&chain, &index, 1);
-        type = zs_code_member(&p->edit.code, type, (uint32_t)fixed);
+        zs_type_descend(p->edit.code, &type, (uint32_t)fixed);
     }
     zs_words_take(&p->edit.functions, &chain);
 }
@@ -106,8 +110,9 @@ static void patch_access(patcher *p, const uint32_t *at)
 static void patch_branch(patcher *p, const uint32_t *at)
 {
     const uint32_t *label = zs_code_next(at);
-    const uint32_t *merge = zs_code_op(label) == SpvOpLabel && label[1] == at[1] ? zs_code_next(label) : NULL;
-    if (zs_code_op(merge) == SpvOpLoopMerge && !zs_code_loop_is_short(&p->edit.code, p->block, merge)) {
+    const uint32_t *merge = zs_opcode(label) == SpvOpLabel && label[1] == at[1] ? zs_code_next(label) : NULL;
+    if (merge && zs_opcode(merge) == SpvOpLoopMerge &&
+        !zs_code_loop_is_short(p->edit.code, p->block, merge)) {
         uint32_t zero = zs_edit_int(&p->edit, 0);
         p->counter = p->edit.bound++;
         ZS_EMIT(&p->edit.declarations, SpvOpVariable, p->counter_type, p->counter, SpvStorageClassPrivate);
@@ -133,7 +138,7 @@ static void guard_loop(patcher *p, const uint32_t *merge, const uint32_t *branch
 // What follows an endless loop can be reached once the loop is guarded.
 static void return_zero(patcher *p)
 {
-    if (zs_code_op(p->edit.code.definitions[p->result_type]) == SpvOpTypeVoid) {
+    if (zs_code_kind(p->edit.code, p->result_type) == SpvOpTypeVoid) {
         ZS_EMIT(&p->edit.functions, SpvOpReturn);
         return;
     }
@@ -143,8 +148,8 @@ static void return_zero(patcher *p)
 
 static void patch_functions(patcher *p)
 {
-    for (const uint32_t *at = p->edit.first_function; at < p->edit.code.end; at += zs_word_count(at)) {
-        SpvOp op = zs_code_op(at);
+    for (const uint32_t *at = p->edit.code->functions; at < p->edit.code->end; at += zs_word_count(at)) {
+        SpvOp op = zs_opcode(at);
         if (op == SpvOpFunction)
             p->result_type = at[1];
         if (op == SpvOpLabel)
@@ -158,6 +163,11 @@ static void patch_functions(patcher *p)
             patch_library_call(p, at);
         } else if (op == SpvOpAccessChain) {
             patch_access(p, at);
+        } else if (op == SpvOpVectorExtractDynamic) {
+            uint32_t index = clamp_index(p, at[4], p->edit.code->ids[at[3]].size);
+            ZS_EMIT(&p->edit.functions, op, at[1], at[2], at[3], index);
+        } else if (op == SpvOpSMod) {
+            ZS_EMIT(&p->edit.functions, SpvOpSRem, at[1], at[2], at[3], at[4]);
         } else if (op == SpvOpBranch) {
             patch_branch(p, at);
         } else if (op == SpvOpLoopMerge && p->counter) {
@@ -178,7 +188,7 @@ zs_status zs_patch_semantics(zs_spirv *spirv, zs_error *error)
 {
     patcher p = {0};
     ZS_TRY(zs_edit_begin(spirv, &p.edit, error));
-    p.turn = zs_code_named(&p.edit.code, "zs_turn(");
+    p.turn = zs_code_function(p.edit.code, "zs_turn");
     p.counter_type = p.edit.bound++;
     ZS_EMIT(&p.edit.declarations, SpvOpTypePointer, p.counter_type, SpvStorageClassPrivate, p.edit.int_type);
     patch_functions(&p);

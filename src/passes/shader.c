@@ -5,9 +5,6 @@
 #include "base/error.h"
 #include "passes/load.h"
 
-#include <float.h>
-#include <math.h>
-
 // Takes in a pass, and all the Buffers that it reads.
 static zs_status require(zs_shader *shader, size_t pass, zs_error *error)
 {
@@ -187,38 +184,15 @@ static zs_status set_own_uniform(zs_shader *shader, const char *name, const doub
 zs_status zs_shader_set_uniform(zs_shader *shader, const char *name, const double *values, size_t count,
                                 zs_error *error)
 {
-    zs_pass_uniforms *u = &shader->uniforms;
-    const struct {
-        const char *name;
-        float *floats;
-        size_t count, stride; // no stride for the integer
-    } built_in[] = {{"iTime", &u->time, 1, 1},
-                    {"iTimeDelta", &u->time_delta, 1, 1},
-                    {"iFrameRate", &u->frame_rate, 1, 1},
-                    {"iSampleRate", &u->sample_rate, 1, 1},
-                    {"iMouse", u->mouse, 4, 1},
-                    {"iDate", u->date, 4, 1},
-                    {"iChannelTime", (float *)u->channel_times, ZS_CHANNELS, 4},
-                    {"iFrame", NULL, 1, 0}};
-    for (size_t i = 0; i < count; i++)
-        if (!(fabs(values[i]) <= FLT_MAX))
-            return zs_fail(error, ZS_BAD_INPUT, "%s takes finite numbers", name);
     if (strcmp(name, "iResolution") == 0 || strcmp(name, "iChannelResolution") == 0)
         return zs_fail(error, ZS_BAD_INPUT, "%s follows the picture and its media, and cannot be set", name);
-    for (size_t i = 0; i < ZS_COUNT(built_in); i++) {
-        if (strcmp(built_in[i].name, name) != 0)
+    for (size_t i = 0; i < ZS_COUNT(zs_shadertoy_uniforms); i++) {
+        const zs_uniform *uniform = &zs_shadertoy_uniforms[i];
+        if (strcmp(uniform->name, name) != 0)
             continue;
-        if (count != built_in[i].count)
-            return zs_fail(error, ZS_BAD_INPUT, "%s takes %zu number%s, not %zu", name, built_in[i].count,
-                           built_in[i].count > 1 ? "s" : "", count);
-        if (built_in[i].stride) {
-            for (size_t k = 0; k < count; k++)
-                built_in[i].floats[k * built_in[i].stride] = (float)values[k];
-        } else if (values[0] == floor(values[0]) && fabs(values[0]) <= INT32_MAX) {
-            u->frame = (int32_t)values[0];
-        } else {
-            return zs_fail(error, ZS_BAD_INPUT, "%s takes a whole number", name);
-        }
+        uint32_t words[ZS_SHADERTOY_WORDS];
+        ZS_TRY(zs_uniform_encode(uniform, values, count, words, error));
+        memcpy(shader->uniforms.words + uniform->first_word, words, count * sizeof *words);
         return ZS_OK;
     }
     return set_own_uniform(shader, name, values, count, error);

@@ -6,6 +6,7 @@
 #include "passes/code.h"
 #include "passes/image.h"
 #include "source/compute.h"
+#include "source/uniforms.h"
 
 #include <zeroset/shader.h>
 
@@ -14,11 +15,9 @@ enum { ZS_PASS_UNIFORMS = ZS_CHANNELS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_PASS_T
 
 // The block in head.glsl, as std140 lays it out.
 typedef struct zs_pass_uniforms {
-    float channel_resolutions[ZS_CHANNELS][4], channel_times[ZS_CHANNELS][4];
-    float mouse[4], date[4];
-    float resolution[3];
-    float time, time_delta, frame_rate, sample_rate;
-    int32_t frame, two;
+    float channel_resolutions[ZS_CHANNELS][4];
+    uint32_t words[ZS_SHADERTOY_WORDS]; // of zs_shadertoy_uniforms
+    int32_t two;
     uint32_t wants_floats;
 } zs_pass_uniforms;
 

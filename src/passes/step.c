@@ -15,8 +15,6 @@ static const char tail[] = "void main() { vec4 zs_colour = vec4(0); mainImage(zs
 // NULL when memory runs out.
 static char *write_head(const zs_vulkan *vk, const zs_pass *pass)
 {
-    static const char *const samplers[] = {
-        [ZS_SAMPLER_2D] = "sampler2D", [ZS_SAMPLER_CUBE] = "samplerCube", [ZS_SAMPLER_3D] = "sampler3D"};
     const zs_channel *channels = pass->channels;
     bool mipmaps = false;
     for (int i = 0; i < ZS_CHANNELS; i++)
@@ -30,37 +28,50 @@ static char *write_head(const zs_vulkan *vk, const zs_pass *pass)
                  "#define ZS_UNIFORMS %d\n#define ZS_TARGET %d\n#define ZS_FAULTS %d\n#define ZS_TABLE %d\n"
                  "#define ZS_MAX_TURNS %d\n#define ZS_SHORT_LOOP %d\n"
                  "#define ZS_IS_IMAGE %d\n#define ZS_MIPMAPS %d\n#define ZS_SOFTWARE %d\n%s",
-                 samplers[channels[0].type], samplers[channels[1].type], samplers[channels[2].type],
-                 samplers[channels[3].type], ZS_PASS_UNIFORMS, ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_PASS_TABLE,
-                 ZS_MAX_TURNS, ZS_SHORT_LOOP, pass->kind == ZS_PASS_IMAGE, mipmaps, vk->software,
-                 zs_embedded_pass_head);
+                 zs_sampler_name(channels[0].type), zs_sampler_name(channels[1].type),
+                 zs_sampler_name(channels[2].type), zs_sampler_name(channels[3].type), ZS_PASS_UNIFORMS,
+                 ZS_PASS_TARGET, ZS_PASS_FAULTS, ZS_PASS_TABLE, ZS_MAX_TURNS, ZS_SHORT_LOOP,
+                 pass->kind == ZS_PASS_IMAGE, mipmaps, vk->software, zs_embedded_pass_head);
     return length < 0 ? NULL : head;
 }
 
-zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_listing *listing,
-                          zs_error *error)
+static zs_status compile(const zs_shader *shader, size_t pass, bool *used, zs_spirv *spirv, zs_error *error)
 {
     char *head = write_head(shader->vk, &shader->project->passes[pass]);
     if (!head)
         return zs_fail_memory(error);
     zs_compute_frame frame = {head, tail, shader->settings.items, shader->settings.count, used};
-    zs_status status = zs_compute_compile(shader->project, pass, &frame, &listing->spirv, error);
+    zs_status status = zs_compute_compile(shader->project, pass, &frame, spirv, error);
     free(head);
+    return status;
+}
+
+zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_listing *listing,
+                          zs_error *error)
+{
+    zs_status status = compile(shader, pass, used, &listing->spirv, error);
+    if (status == ZS_BAD_INPUT && !shader->project->channels_known) {
+        ZS_TRY(zs_compute_guess_channels(shader->project, error));
+        status = compile(shader, pass, used, &listing->spirv, error);
+    }
     ZS_TRY(status);
-    ZS_TRY(zs_code_usage(&listing->spirv, &listing->usage, error));
+    shader->project->channels_known = true;
+    status = zs_code_usage(&listing->spirv, &listing->usage, error);
     const char *name = shader->project->passes[pass].file->name;
+    if (status == ZS_BAD_INPUT || listing->usage.largest_type > MAX_TYPE_SCALARS)
+        return zs_fail(error, ZS_BAD_INPUT,
+                       "%s: an array or struct is too large for a shader: the limit is %d numbers", name,
+                       MAX_TYPE_SCALARS);
+    ZS_TRY(status);
     if (listing->usage.instructions > MAX_INSTRUCTIONS)
         return zs_fail(error, ZS_BAD_INPUT,
                        "%s: the pass is too large: its calls expand to more than %d instructions", name,
                        MAX_INSTRUCTIONS);
-    if (listing->usage.largest_type > MAX_TYPE_SCALARS)
-        return zs_fail(error, ZS_BAD_INPUT,
-                       "%s: an array or struct is too large for a shader: the limit is %d numbers", name,
-                       MAX_TYPE_SCALARS);
     if (listing->usage.uses_quads && !shader->vk->has_quads)
         return zs_fail(error, ZS_DEVICE_ERROR,
                        "%s has no quad operations, which derivatives and mipmaps need",
                        shader->vk->properties.deviceName);
+    ZS_TRY(zs_zero_variables(&listing->spirv, error));
     ZS_TRY(zs_patch_semantics(&listing->spirv, error));
     ZS_TRY(zs_lift_tables(&listing->spirv, &listing->table, error));
     return shader->vk->software ? zs_mend_for_lavapipe(name, &listing->spirv, error) : ZS_OK;

@@ -4,7 +4,7 @@
 
 static const uint32_t *type_of(const zs_edit *edit, uint32_t value)
 {
-    return edit->code.definitions[edit->code.definitions[value][1]];
+    return zs_code_definition(edit->code, edit->code->ids[value].type);
 }
 
 static uint32_t part(zs_edit *edit, const uint32_t *type, uint32_t value, uint32_t index)
@@ -32,7 +32,7 @@ static uint32_t dot(zs_edit *edit, const uint32_t *vector, uint32_t a, uint32_t 
 // From the first column to the last.
 static uint32_t transform(zs_edit *edit, uint32_t matrix, uint32_t vector)
 {
-    const uint32_t *type = type_of(edit, matrix), *column = edit->code.definitions[type[2]];
+    const uint32_t *type = type_of(edit, matrix), *column = zs_code_definition(edit->code, type[2]);
     uint32_t sum = 0;
     for (uint32_t i = 0; i < type[3]; i++) {
         uint32_t factor = part(edit, column, vector, i);

@@ -25,12 +25,12 @@ typedef struct lifter {
 
 static const uint32_t *definition(const lifter *l, uint32_t id)
 {
-    return l->edit.code.definitions[id];
+    return zs_code_definition(l->edit.code, id);
 }
 
 static void refuse(lifter *l, uint32_t pointer)
 {
-    while (zs_code_op(definition(l, pointer)) == SpvOpAccessChain)
+    while (zs_opcode(definition(l, pointer)) == SpvOpAccessChain)
         pointer = definition(l, pointer)[3];
     l->facts[pointer].refused = true;
 }
@@ -39,8 +39,8 @@ static void note_store(lifter *l, const uint32_t *store, const uint32_t *block, 
 {
     const uint32_t *variable = definition(l, store[1]), *value = definition(l, store[2]);
     fact *f = &l->facts[store[1]];
-    if (f->constant || zs_code_op(variable) != SpvOpVariable || zs_code_op(value) != SpvOpConstantComposite ||
-        zs_code_words_before(&l->edit.code, definition(l, value[1]), UINT32_MAX) < LEAST_WORDS ||
+    if (f->constant || zs_opcode(variable) != SpvOpVariable || zs_opcode(value) != SpvOpConstantComposite ||
+        l->edit.code->ids[store[2]].size < LEAST_WORDS ||
         (variable[3] == SpvStorageClassPrivate && !in_main)) {
         refuse(l, store[1]);
         return;
@@ -55,7 +55,7 @@ static void find_tables(lifter *l)
 {
     const uint32_t *block = NULL;
     size_t functions = 0, blocks = 0;
-    for (const uint32_t *at = l->edit.first_function; at < l->edit.code.end; at += zs_word_count(at)) {
+    ZS_EACH_INSTRUCTION (at, l->edit.code->functions, l->edit.code->end) {
         SpvOp op = zs_opcode(at);
         if (op == SpvOpFunction) {
             functions++;
@@ -102,50 +102,48 @@ static uint32_t advance(lifter *l, uint32_t offset, uint32_t words)
 static uint32_t locate(lifter *l, const uint32_t *chain)
 {
     zs_edit *edit = &l->edit;
-    const uint32_t *constant = definition(l, l->facts[chain[3]].constant), *type = definition(l, constant[1]);
+    const uint32_t *constant = definition(l, l->facts[chain[3]].constant);
     uint32_t *place = &l->facts[constant[2]].place;
     if (!*place) {
         *place = (uint32_t)l->table->count + 1;
         flatten(l, constant);
     }
-    uint32_t offset = zs_edit_int(edit, *place - 1);
+    uint32_t offset = zs_edit_int(edit, *place - 1), type = constant[1];
     for (uint32_t i = 4; i < zs_word_count(chain); i++) {
         double fixed = 0;
-        if (zs_code_number(&edit->code, chain[i], &fixed)) {
-            offset = advance(l, offset, zs_code_words_before(&l->edit.code, type, (uint32_t)fixed));
+        if (zs_code_number(edit->code, chain[i], &fixed)) {
+            offset = advance(l, offset, zs_type_descend(edit->code, &type, (uint32_t)fixed));
         } else {
             uint32_t step = zs_edit_binary(edit, SpvOpIMul, edit->int_type, chain[i],
-                                           zs_edit_int(edit, zs_code_words_before(&l->edit.code, type, 1)));
+                                           zs_edit_int(edit, zs_type_descend(edit->code, &type, 1)));
             offset = zs_edit_binary(edit, SpvOpIAdd, edit->int_type, offset, step);
         }
-        type = zs_code_member(&edit->code, type, (uint32_t)fixed);
     }
     return offset;
 }
 
-static void read_value(lifter *l, const uint32_t *type, uint32_t offset, uint32_t result)
+static void read_value(lifter *l, uint32_t type, uint32_t offset, uint32_t result)
 {
     zs_edit *edit = &l->edit;
-    uint32_t members = zs_code_member_count(&edit->code, type);
+    uint32_t members = zs_type_length(edit->code, type);
     if (members == 0) {
         uint32_t zero = zs_edit_int(edit, 0), pointer = edit->bound++, word = edit->bound++;
         ZS_EMIT(&edit->functions, SpvOpAccessChain, l->word_pointer, pointer, l->buffer, zero, offset);
         ZS_EMIT(&edit->functions, SpvOpLoad, edit->int_type, word, pointer);
-        if (type[1] == edit->bool_type)
-            ZS_EMIT(&edit->functions, SpvOpINotEqual, type[1], result, word, zero);
+        if (type == edit->bool_type)
+            ZS_EMIT(&edit->functions, SpvOpINotEqual, type, result, word, zero);
         else
-            ZS_EMIT(&edit->functions, type[1] == edit->int_type ? SpvOpCopyObject : SpvOpBitcast, type[1],
-                    result, word);
+            ZS_EMIT(&edit->functions, type == edit->int_type ? SpvOpCopyObject : SpvOpBitcast, type, result,
+                    word);
         return;
     }
     zs_words construct = {0};
-    zs_words_append(
-        &construct,
-        (uint32_t[]){SpvOpCompositeConstruct | (3 + members) << SpvWordCountShift, type[1], result}, 3);
+    zs_words_append(&construct,
+                    (uint32_t[]){SpvOpCompositeConstruct | (3 + members) << SpvWordCountShift, type, result},
+                    3);
     for (uint32_t i = 0; i < members; i++) {
-        uint32_t member = edit->bound++;
-        read_value(l, zs_code_member(&edit->code, type, i),
-                   advance(l, offset, zs_code_words_before(&l->edit.code, type, i)), member);
+        uint32_t member = edit->bound++, part = type, before = zs_type_descend(edit->code, &part, i);
+        read_value(l, part, advance(l, offset, before), member);
         zs_words_append(&construct, &member, 1);
     }
     zs_words_take(&edit->functions, &construct);
@@ -160,17 +158,18 @@ zs_status zs_lift_tables(zs_spirv *spirv, zs_words *table, zs_error *error)
         free(l.facts);
         return status;
     }
-    l.buffer = zs_code_binding(&edit->code, ZS_PASS_TABLE);
+    l.buffer = zs_code_binding(edit->code, ZS_PASS_TABLE);
     l.word_pointer = edit->bound++;
     ZS_EMIT(&edit->declarations, SpvOpTypePointer, l.word_pointer, SpvStorageClassStorageBuffer,
             edit->int_type);
-    find_tables(&l);
-    for (const uint32_t *at = edit->first_function; at < edit->code.end; at += zs_word_count(at)) {
+    if (!edit->has_doubles) // the buffer has one word for a scalar
+        find_tables(&l);
+    ZS_EACH_INSTRUCTION (at, edit->code->functions, edit->code->end) {
         SpvOp op = zs_opcode(at);
         if (op == SpvOpAccessChain && is_lifted(&l, at[3]))
             l.facts[at[2]].offset = locate(&l, at);
         else if (op == SpvOpLoad && l.facts[at[3]].offset)
-            read_value(&l, definition(&l, at[1]), l.facts[at[3]].offset, at[2]);
+            read_value(&l, at[1], l.facts[at[3]].offset, at[2]);
         else if (op != SpvOpStore || !is_lifted(&l, at[1]))
             zs_edit_copy(edit, at);
     }

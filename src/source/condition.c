@@ -1,4 +1,4 @@
-// The integer expressions of #if.
+// The integer expressions of #if and of array sizes.
 #include "source/unit.h"
 
 #define MAX_NESTING 200
@@ -53,10 +53,8 @@ static int32_t binary(parser *p, int level);
 
 static int32_t name_value(parser *p)
 {
-    if (!accept(p, "defined")) {
-        p->at++;
-        return 0;
-    }
+    if (!accept(p, "defined"))
+        return p->at++->word->constant;
     bool bracketed = accept(p, "(");
     p->failed |= p->at->kind != ZS_TOKEN_NAME;
     if (p->failed)
@@ -104,6 +102,13 @@ static int32_t binary(parser *p, int level)
         left = (int32_t)apply(p, symbol->word->text, left, right);
     }
     return left;
+}
+
+int32_t zs_integer_value(const zs_token *first, const zs_token *end)
+{
+    parser p = {.at = first};
+    int32_t value = binary(&p, 1);
+    return !p.failed && p.at == end ? value : 0;
 }
 
 bool zs_condition_holds(zs_unit *unit, uint32_t line, const zs_token *first, const zs_token *end)

@@ -8,11 +8,6 @@
 
 #define MAX_LISTED 8
 
-static const zs_spirv_parameter *parameters_of(const zs_module *module, const zs_routine *routine)
-{
-    return module->parameters.items + routine->first_parameter;
-}
-
 bool zs_entry_start(const zs_script *script, uint32_t index, zs_entry *entry)
 {
     const zs_module *module = script->module;
@@ -21,8 +16,8 @@ bool zs_entry_start(const zs_script *script, uint32_t index, zs_entry *entry)
         return false;
     for (uint32_t size = 3; size >= 2; size--)
         for (uint32_t i = 0, at = 0; i < routine->parameter_count;
-             at += parameters_of(module, routine)[i++].size)
-            if (zs_is_float_vector(module, parameters_of(module, routine)[i].type, size)) {
+             at += zs_parameters(module, routine)[i++].size)
+            if (zs_is_float_vector(module, zs_parameters(module, routine)[i].type, size)) {
                 *entry = (zs_entry){script, index, ZS_NO_ROUTINE, NULL, at, size, 0, 1};
                 return true;
             }
@@ -35,7 +30,7 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
     const zs_routine *routine = &module->routines.items[entry->routine];
     if (output < routine->result_size)
         return zs_type_scalar(module, routine->result_type, output);
-    const zs_spirv_parameter *parameter = parameters_of(module, routine);
+    const zs_spirv_parameter *parameter = zs_parameters(module, routine);
     for (output -= routine->result_size; output >= parameter->size; parameter++)
         output -= parameter->size;
     return zs_type_scalar(module, parameter->type, output);
@@ -43,9 +38,10 @@ zs_scalar zs_entry_scalar(const zs_entry *entry, uint32_t output)
 
 bool zs_gives_direction(const zs_module *module, const zs_routine *routine)
 {
-    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
+    ZS_EACH_INSTRUCTION (words, routine->words, routine->end) {
         const uint32_t *result = zs_opcode(words) == SpvOpReturnValue ? module->ids[words[1]].words : NULL;
-        if (result && zs_opcode(result) == SpvOpExtInst && result[4] == GLSLstd450Normalize)
+        if (result && routine->result_size > 1 && zs_opcode(result) == SpvOpExtInst &&
+            result[4] == GLSLstd450Normalize)
             return true;
     }
     return false;
@@ -83,7 +79,7 @@ static bool find_by_form(const zs_script *script, zs_entry *entry)
         const zs_routine *routine = &module->routines.items[i];
         if (routine->parameter_count != 1 || !start_with_result(script, i, &candidate))
             continue;
-        bool named = zs_module_find(module, "map", i) == i, plain = routine->result_size == 1;
+        bool named = zs_is_named(routine, "map"), plain = routine->result_size == 1;
         const bool fits[RULES] = {named && candidate.point_size == 3, named, plain,
                                   plain && !is_called(script, i)};
         for (size_t rule = 0; rule < RULES; rule++)
@@ -119,7 +115,7 @@ static bool shades_ray(const zs_module *module, const zs_routine *routine)
 {
     uint32_t vectors = 0;
     for (uint32_t i = 0; i < routine->parameter_count; i++)
-        vectors += zs_is_float_vector(module, parameters_of(module, routine)[i].type, 3);
+        vectors += zs_is_float_vector(module, zs_parameters(module, routine)[i].type, 3);
     return vectors >= 2 && routine->result_size >= 3;
 }
 
@@ -128,20 +124,20 @@ static bool shades_ray(const zs_module *module, const zs_routine *routine)
 static zs_status find_by_name(const zs_script *script, zs_entry *entry, uint64_t *best, zs_error *error)
 {
     uint8_t *reached = zs_script_reach(script, script->main_image);
-    if (!reached)
-        return zs_fail_memory(error);
-    for (uint32_t i = 0; i < script->module->routines.count; i++) {
+    bool weighed = reached != NULL;
+    for (uint32_t i = 0; weighed && i < script->module->routines.count; i++) {
         const zs_routine *routine = &script->module->routines.items[i];
         zs_entry candidate;
         if (!zs_has_distance_name(routine) || shades_ray(script->module, routine) ||
             !start_with_result(script, i, &candidate))
             continue;
-        bool is_map = zs_module_find(script->module, "map", i) == i, alone = routine->parameter_count == 1;
+        bool is_map = zs_is_named(routine, "map"), alone = routine->parameter_count == 1;
         bool looped = candidate.point_size == 3 && reached[i] & ZS_REACHED_IN_LOOP;
         if (!(reached[i] ? looped || (alone && (is_map || routine->result_size == 1)) : alone && is_map))
             continue;
-        uint64_t rank = (candidate.point_size * 2 + looped) * 2 + is_map;
-        rank = rank << 32 | zs_script_weight(script, i);
+        size_t weight;
+        weighed = zs_script_weigh(script, i, &weight);
+        uint64_t rank = (uint64_t)((candidate.point_size * 2 + looped) * 2 + is_map) << 32 | weight;
         candidate.setup = reached[i] ? i : ZS_NO_ROUTINE;
         if (rank > *best) {
             *best = rank;
@@ -149,7 +145,7 @@ static zs_status find_by_name(const zs_script *script, zs_entry *entry, uint64_t
         }
     }
     free(reached);
-    return ZS_OK;
+    return weighed ? ZS_OK : zs_fail_memory(error);
 }
 
 static void write_argument(FILE *stream, const zs_module *module, uint32_t type)
@@ -180,12 +176,12 @@ static void write_call(FILE *stream, const zs_entry *entry)
     write_name(stream, entry);
     fputc('(', stream);
     for (uint32_t i = 0, at = 0; i < routine->parameter_count;
-         at += parameters_of(module, routine)[i++].size) {
+         at += zs_parameters(module, routine)[i++].size) {
         fputs(i ? ", " : "", stream);
         if (at == entry->point)
             fputs(entry->point_size == 3 ? "p" : "p.xy", stream);
         else
-            write_argument(stream, module, parameters_of(module, routine)[i].type);
+            write_argument(stream, module, zs_parameters(module, routine)[i].type);
     }
     SpvOp result = zs_opcode(module->ids[routine->result_type].words);
     if (result == SpvOpTypeStruct)
@@ -233,39 +229,43 @@ static zs_status refuse(const zs_source *source, zs_error *error)
     return zs_fail_at(files, 0, error, "no function is plainly the field; the candidates include %s", text);
 }
 
-// How far the slope is from 1, at some points around the origin. Infinite where it cannot be told.
-static double slope_misfit(const zs_source *source, const zs_entry *entry)
+// How far the slope is from 1, at some points around the origin.
+static zs_status measure_misfit(const zs_source *source, const zs_entry *entry, double *misfit)
 {
     const uint32_t *words = source->uniforms.defaults.items;
     zs_function *general = NULL, *bound = NULL, *gradient = NULL;
-    bool made = zs_entry_function(source, entry, words, NULL, &general, NULL) == ZS_OK &&
-                zs_function_bind(general, words, &bound, NULL) == ZS_OK &&
-                zs_function_differentiate(bound, &gradient, NULL) == ZS_OK;
-    double misfit = made ? 0 : INFINITY;
+    zs_status status = zs_entry_function(source, entry, words, NULL, &general, NULL);
+    if (status == ZS_OK)
+        status = zs_function_bind(general, words, &bound, NULL);
+    if (status == ZS_OK)
+        status = zs_function_differentiate(bound, &gradient, NULL);
+    *misfit = 0;
     uint64_t seed = 1;
-    for (int i = 0; made && i < 8; i++) {
+    for (int i = 0; status == ZS_OK && i < 8; i++) {
         float point[3], result[4];
         for (int axis = 0; axis < 3; axis++)
             point[axis] = (float)zs_random_between(&seed, -2, 2);
-        zs_fold_function(gradient, point, result);
-        misfit += fmin(fabs(log(zs_vec3_length(zs_vec3_load(result + 1)))), 4);
+        status = zs_fold_function(gradient, point, result) ? ZS_OK : ZS_NO_MEMORY;
+        *misfit += fmin(fabs(log(zs_vec3_length(zs_vec3_load(result + 1)))), 4);
     }
     zs_function_destroy(general);
     zs_function_destroy(bound);
     zs_function_destroy(gradient);
-    return misfit;
+    return status;
 }
 
 // With no march to say which float of a vector or struct is the distance, it is the one that slopes like one.
-static zs_status choose_output(const zs_source *source, zs_entry *entry)
+static zs_status choose_output(const zs_source *source, zs_entry *entry, zs_error *error)
 {
     uint32_t size = entry->script->module->routines.items[entry->routine].result_size;
-    double best = INFINITY;
+    double best = INFINITY, misfit;
     for (zs_entry other = *entry; size > 1 && other.output < ZS_MIN(size, 16); other.output++) {
-        double misfit = zs_entry_scalar(&other, other.output) == ZS_SCALAR_FLOAT
-                            ? slope_misfit(source, &other)
-                            : INFINITY;
-        if (misfit < best) {
+        if (zs_entry_scalar(&other, other.output) != ZS_SCALAR_FLOAT)
+            continue;
+        zs_status status = measure_misfit(source, &other, &misfit);
+        if (status == ZS_NO_MEMORY)
+            return zs_fail_memory(error);
+        if (status == ZS_OK && misfit < best) {
             best = misfit;
             *entry = other;
         }
@@ -277,7 +277,7 @@ zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *erro
 {
     size_t last = source->project->pass_count - 1;
     if (source->passes[last].main_image == ZS_NO_ROUTINE && find_by_form(&source->passes[last], entry))
-        return choose_output(source, entry);
+        return choose_output(source, entry, error);
     *entry = (zs_entry){0};
     ZS_TRY(zs_march_find(source, entry, error));
     if (entry->script)
@@ -286,5 +286,5 @@ zs_status zs_entry_find(const zs_source *source, zs_entry *entry, zs_error *erro
     for (size_t i = 0; i <= last; i++)
         if (source->passes[i].module && source->passes[i].main_image != ZS_NO_ROUTINE)
             ZS_TRY(find_by_name(&source->passes[i], entry, &best, error));
-    return best ? choose_output(source, entry) : refuse(source, error);
+    return best ? choose_output(source, entry, error) : refuse(source, error);
 }

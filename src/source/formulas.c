@@ -4,8 +4,7 @@
 
 #define MAX_WHOLE_EXPONENT 0x1p24f
 
-// NaN where it is not a constant.
-static float number_of(const zs_graph *graph, zs_ref ref)
+float zs_number_of(const zs_graph *graph, zs_ref ref)
 {
     return zs_graph_is_constant(graph, ref) ? zs_bits_float(graph->nodes[ref].arg[0]) : NAN;
 }
@@ -55,7 +54,7 @@ static zs_ref whole_power(zs_graph *graph, zs_ref x, uint32_t exponent)
 
 zs_ref zs_pow(zs_graph *graph, zs_ref x, zs_ref exponent)
 {
-    float number = number_of(graph, exponent);
+    float number = zs_number_of(graph, exponent);
     if (number == 0.5f)
         return SQRT(x);
     if (number != truncf(number) || fabsf(number) > MAX_WHOLE_EXPONENT)
@@ -71,17 +70,17 @@ zs_ref zs_clamp(zs_graph *graph, zs_ref x, zs_ref low, zs_ref high)
 
 static bool is_end(const zs_graph *graph, zs_ref t)
 {
-    return number_of(graph, t) == 0 || number_of(graph, t) == 1;
+    return zs_number_of(graph, t) == 0 || zs_number_of(graph, t) == 1;
 }
 
 zs_ref zs_mix(zs_graph *graph, zs_ref a, zs_ref b, zs_ref t)
 {
     if (is_end(graph, t))
-        return number_of(graph, t) == 0 ? a : b;
+        return zs_number_of(graph, t) == 0 ? a : b;
     zs_node node = graph->nodes[t];
     if (node.op == ZS_OP_SELECT && is_end(graph, node.arg[1]) && is_end(graph, node.arg[2]))
         return SELECT(node.arg[0], zs_mix(graph, a, b, node.arg[1]), zs_mix(graph, a, b, node.arg[2]));
-    float from = number_of(graph, a), to = number_of(graph, b);
+    float from = zs_number_of(graph, a), to = zs_number_of(graph, b);
     if (from + (to - from) == to)
         return ADD(a, MUL(t, NUMBER(to - from)));
     return APPLY(MIX, a, b, t);

@@ -5,6 +5,9 @@
 
 #include "graph/graph.h"
 
+// NaN where it is not a constant.
+float zs_number_of(const zs_graph *graph, zs_ref ref);
+
 zs_ref zs_ceil(zs_graph *graph, zs_ref x);
 zs_ref zs_tan(zs_graph *graph, zs_ref x);
 zs_ref zs_asin(zs_graph *graph, zs_ref x);

@@ -1,13 +1,17 @@
 // What glslang is never given. It recurses over expressions, expands structs and arrays member by member,
-// takes quadratic time over calls and names, and overflows SPIR-V's instructions, all with no limit of its
-// own.
+// takes quadratic time over calls, names and structs, and overflows SPIR-V's instructions, all with no limit
+// of its own.
 #include "source/unit.h"
+
+#include <math.h>
 
 #define MAX_DEPTH 2500
 #define MAX_BRANCHES 10000
 #define MAX_LIST 65000
 #define MAX_CALLS 5000
 #define MAX_NAMES 20000
+#define MAX_STRUCTS 1000
+#define MAX_MEMBERS 1000
 #define MAX_PARTS 1000000
 
 // How deep glslang's tree gets: each operator adds a level until its statement or argument ends.
@@ -94,7 +98,7 @@ static void check_names(zs_unit *unit)
     for (size_t i = 0; i < unit->bucket_count; i++)
         for (const zs_word *word = unit->buckets[i]; word; word = word->next)
             count += (word->flags & ZS_WORD_DECLARED) != 0;
-    if (count > MAX_NAMES)
+    if (ZS_MAX(count, unit->items.count) > MAX_NAMES)
         zs_unit_refuse(unit, 0, "more than %d names are declared outside functions", MAX_NAMES);
 }
 
@@ -115,38 +119,61 @@ static void check_calls(zs_unit *unit)
     }
 }
 
-// Multiplies by the sizes at `token`, as far as literals give them.
+// Multiplies by the sizes that follow `token`, as far as plain integer expressions give them.
 static double with_sizes(double parts, const zs_token *token)
 {
-    for (; zs_is(token, "["); token = zs_skip(token))
-        if (token[1].kind == ZS_TOKEN_NUMBER && zs_is(token + 2, "]"))
-            parts *= (double)strtoull(token[1].word->text, NULL, 0);
+    for (token = zs_skip(token); zs_is(token, "["); token = zs_skip(token))
+        parts *= fmax(zs_integer_value(token + 1, zs_skip(token) - 1), 1);
     return parts;
+}
+
+static void note_constant(const zs_token *name)
+{
+    int32_t value = zs_integer_value(name + 2, zs_declarator_end(name));
+    if (value > 0 && (!name->word->constant || value < name->word->constant))
+        name->word->constant = value;
 }
 
 // The scalars, vectors and matrices that a declaration of variables or members holds.
 static double count_parts(const zs_token *first)
 {
-    const zs_token *type = zs_skip_qualifiers(first);
-    double each = with_sizes(ZS_MAX(type->word->parts, 1), zs_skip(type)), sum = 0;
-    for (const zs_token *name = zs_first_declarator(first); name && name->kind == ZS_TOKEN_NAME;) {
-        sum += with_sizes(each, name + 1);
-        name = zs_declarator_end(name);
-        name += zs_is(name, ",");
+    const zs_token *type = zs_skip_qualifiers(first), *name = zs_first_declarator(first);
+    double each = name ? with_sizes(ZS_MAX(type->word->parts, 1), type) : 0, sum = 0;
+    for (; name; name = zs_next_declarator(name)) {
+        sum += with_sizes(each, name);
+        if (zs_is(first, "const") && zs_is(name + 1, "="))
+            note_constant(name);
     }
     return sum;
+}
+
+// For the brace of a struct or a block. Returns its parts.
+static double check_members(zs_unit *unit, const zs_token *brace)
+{
+    double parts = 0;
+    size_t count = 0;
+    for (const zs_token *token = brace + 1, *end = zs_skip(brace); token < end; token = zs_skip(token)) {
+        parts += zs_is_any(token - 1, "{;") ? count_parts(token) : 0;
+        count += zs_is_any(token, ",;");
+    }
+    if (count > MAX_MEMBERS)
+        zs_unit_refuse(unit, brace->line, "this struct has more than %d members", MAX_MEMBERS);
+    if (zs_is_plain_name(brace - 1) && parts <= MAX_PARTS)
+        brace[-1].word->parts = (uint32_t)parts;
+    return parts;
 }
 
 static void check_sizes(zs_unit *unit)
 {
     const zs_token *token = unit->tokens.items;
-    for (size_t i = 0; i < unit->tokens.count && unit->status == ZS_OK; i++, token++) {
-        double parts = i == 0 || zs_is_any(token - 1, "{};") ? count_parts(token) : 0;
-        if (zs_is(token, "struct") && token[1].kind == ZS_TOKEN_NAME && zs_is(token + 2, "{")) {
-            parts = 0;
-            for (const zs_token *member = token + 2, *end = zs_skip(member); member + 1 < end; member++)
-                parts += zs_is_any(member, "{;") ? count_parts(member + 1) : 0;
-            token[1].word->parts = parts <= MAX_PARTS ? (uint32_t)parts : 0;
+    for (size_t i = 0, structs = 0; i < unit->tokens.count && unit->status == ZS_OK; i++, token++) {
+        double parts = 0;
+        if (i == 0 || zs_is_any(token - 1, "{};")) {
+            parts = count_parts(token);
+        } else if (zs_is(token, "{") && (zs_is_plain_name(token - 1) || zs_is(token - 1, "struct"))) {
+            parts = check_members(unit, token);
+            if (++structs > MAX_STRUCTS)
+                zs_unit_refuse(unit, token->line, "there are more than %d structs", MAX_STRUCTS);
         }
         if (!(parts <= MAX_PARTS))
             zs_unit_refuse(unit, token->line,

@@ -159,8 +159,7 @@ static zs_ref *argument_scalars(const zs_machine *machine, const zs_spirv_parame
 static void gather_arguments(const zs_machine *machine, const zs_routine *routine, zs_ref *flat)
 {
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter =
-            &machine->module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(machine->module, routine) + i;
         copy_scalars(flat, argument_scalars(machine, parameter), parameter->size);
         flat += parameter->size;
     }
@@ -169,8 +168,7 @@ static void gather_arguments(const zs_machine *machine, const zs_routine *routin
 static void scatter_arguments(zs_machine *machine, const zs_routine *routine, const zs_ref *flat)
 {
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter =
-            &machine->module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(machine->module, routine) + i;
         copy_scalars(argument_scalars(machine, parameter), flat, parameter->size);
         flat += parameter->size;
     }
@@ -197,7 +195,7 @@ static void run_call(zs_machine *machine, const uint32_t *words)
     uint32_t index = module->ids[words[3]].slot;
     const zs_routine *routine = &module->routines.items[index];
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        uint32_t id = module->parameters.items[routine->first_parameter + i].id;
+        uint32_t id = zs_parameters(module, routine)[i].id;
         copy_scalars(zs_value(machine, id), zs_value(machine, words[4 + i]), zs_size(machine, id));
     }
     if (!machine->host.intercept || !intercept(machine, index, words))
@@ -260,8 +258,7 @@ void zs_machine_call(zs_machine *machine, uint32_t index, zs_ref *arguments, zs_
     const zs_routine *routine = &machine->module->routines.items[index];
     uint32_t first = (uint32_t)machine->state->cells.count, end = first;
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter =
-            &machine->module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(machine->module, routine) + i;
         if (parameter->by_pointer) {
             zs_pointer_set(machine, parameter->id, &(zs_pointer){.cell = end});
             end += parameter->size;
@@ -345,7 +342,7 @@ static bool call_hook(zs_machine *machine, const zs_call *call)
     const zs_invocation *invocation = machine->host.user;
     for (size_t i = 0; i < invocation->hook_count; i++) {
         const zs_hook *hook = &invocation->hooks[i];
-        if (zs_module_find(machine->module, hook->name, call->routine) == call->routine) {
+        if (zs_is_named(&machine->module->routines.items[call->routine], hook->name)) {
             hook->call(hook->user, machine->graph, call->arguments, call->results);
             return true;
         }
@@ -356,7 +353,7 @@ static bool call_hook(zs_machine *machine, const zs_call *call)
 zs_status zs_module_call(const zs_module *module, zs_graph *graph, const zs_invocation *invocation,
                          zs_error *error)
 {
-    uint32_t routine = zs_module_find(module, invocation->name, 0);
+    uint32_t routine = zs_module_routine(module, invocation->name);
     if (routine == ZS_NO_ROUTINE)
         return zs_fail(error, ZS_BAD_INPUT, "the module has no function %s", invocation->name);
     uint32_t size = module->routines.items[routine].argument_size, line = graph->line;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define MAX_NESTING 1000
+#define MAX_PARAMETERS 256
 
 typedef struct zs_macro {
     bool takes_arguments;
@@ -36,6 +37,9 @@ void zs_macro_define(zs_unit *unit, const zs_token *first, const zs_token *end)
         if (token >= end || !zs_is(token++, ")"))
             zs_unit_refuse(unit, first->line, "the parameters of macro %s are not a list of names",
                            first->word->text);
+        else if (macro->count > MAX_PARAMETERS)
+            zs_unit_refuse(unit, first->line, "macro %s has more than %d parameters", first->word->text,
+                           MAX_PARAMETERS);
     }
     for (; token < end; token++)
         macro->tokens[macro->count++] = *token;
@@ -110,6 +114,7 @@ static void substitute(zs_unit *unit, const zs_token *name, const arguments *giv
     const zs_macro *macro = name->word->macro;
     size_t operand = 0; // where the left side of a ## starts
     bool pastes = false;
+    unit->work += macro->count; // empty arguments make no tokens
     for (size_t i = macro->parameter_count; i < macro->count && unit->status == ZS_OK; i++) {
         zs_token token = macro->tokens[i];
         if (zs_is(&token, "##")) {

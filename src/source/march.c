@@ -76,7 +76,7 @@ static void find_outputs(probe *p, const uint32_t *site)
     p->output_count = 0;
     add_outputs(p, 0, routine->result_size);
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(module, routine) + i;
         if (parameter->by_pointer && module->ids[site[4 + i]].is_loaded && at != p->entry.point)
             add_outputs(p, routine->result_size + at, parameter->size);
         at += parameter->size;
@@ -94,7 +94,7 @@ static bool is_moved(zs_machine *machine, probe *p, const zs_call *call)
     const zs_routine *routine = &module->routines.items[call->routine];
     uint32_t first_input = ZS_INPUT_COUNT + (before - 1) * MAX_OUTPUTS;
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(module, routine) + i;
         const zs_ref *argument = call->arguments + at;
         if (zs_is_float_vector(module, parameter->type, 3) && p->first_input) {
             memcpy(p->vectors + 3, argument, 3 * sizeof *argument);
@@ -162,6 +162,7 @@ typedef struct gauge {
     const probe *p;
     const zs_function *moved; // with no uniforms
     double width, height;
+    bool out_of_memory;
 } gauge;
 
 typedef struct ray {
@@ -170,7 +171,7 @@ typedef struct ray {
 
 // The probe's vectors at a place in the picture, counted in half heights from its middle, where one output is
 // changed.
-static ray vectors_at(const gauge *g, double across, double up, uint32_t output, float change)
+static ray vectors_at(gauge *g, double across, double up, uint32_t output, float change)
 {
     float inputs[INPUT_COUNT] = {0}, outputs[6];
     // At the very middle, which is mostly no pixel's centre, normalize(uv) has no value.
@@ -179,11 +180,11 @@ static ray vectors_at(const gauge *g, double across, double up, uint32_t output,
     for (size_t i = ZS_INPUT_COUNT; i < INPUT_COUNT; i++)
         inputs[i] = STEP;
     inputs[g->p->first_input + output] += change;
-    zs_fold_function(g->moved, inputs, outputs);
+    g->out_of_memory |= !zs_fold_function(g->moved, inputs, outputs);
     return (ray){zs_vec3_load(outputs), zs_vec3_load(outputs + 3)};
 }
 
-static ray ray_at(const gauge *g, double across, double up, uint32_t output)
+static ray ray_at(gauge *g, double across, double up, uint32_t output)
 {
     zs_vec3 near = vectors_at(g, across, up, output, -STEP / 2).point,
             far = vectors_at(g, across, up, output, 3 * STEP).point;
@@ -191,7 +192,7 @@ static ray ray_at(const gauge *g, double across, double up, uint32_t output)
 }
 
 // The output that moves the point the most.
-static uint32_t find_distance(const gauge *g, uint32_t *mover_count)
+static uint32_t find_distance(gauge *g, uint32_t *mover_count)
 {
     uint32_t best = MAX_OUTPUTS;
     double longest = 0;
@@ -216,7 +217,7 @@ static double closest_approach(ray a, ray b)
 }
 
 // From the middle ray, and two that are `reach` away from it.
-static void measure(const gauge *g, double reach, probe *p)
+static void measure(gauge *g, double reach, probe *p)
 {
     uint32_t mover_count = 0, output = find_distance(g, &mover_count);
     p->entry.output = p->outputs[output];
@@ -256,13 +257,13 @@ static zs_status measure_function(probe *p, const zs_function *function, const u
     zs_function *moved;
     ZS_TRY(zs_function_bind(function, words, &moved, error));
     gauge g = {p, moved, zs_bits_float(words[ZS_RESOLUTION_WORD]),
-               zs_bits_float(words[ZS_RESOLUTION_WORD + 1])};
+               zs_bits_float(words[ZS_RESOLUTION_WORD + 1]), false};
     measure(&g, 0.5, p);
     // Outer rays may miss a bounding sphere, and start nowhere.
     if (p->rank == RANK_PARALLEL)
         measure(&g, 0.08, p);
     zs_function_destroy(moved);
-    return ZS_OK;
+    return g.out_of_memory ? zs_fail_memory(error) : ZS_OK;
 }
 
 static bool start_probe(probe *p, const zs_script *script, uint32_t routine, bool direct)
@@ -291,7 +292,7 @@ typedef ZS_ARRAY(candidate) candidates;
 
 static bool normalizes(const zs_routine *routine)
 {
-    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words))
+    ZS_EACH_INSTRUCTION (words, routine->words, routine->end)
         if (zs_opcode(words) == SpvOpExtInst && words[4] == GLSLstd450Normalize)
             return true;
     return false;
@@ -320,7 +321,7 @@ static bool takes_two_vectors(const zs_module *module, const zs_site *site)
     const zs_routine *routine = &module->routines.items[site->callee];
     uint32_t count = 0;
     for (uint32_t i = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(module, routine) + i;
         count += zs_is_float_vector(module, parameter->type, 3) &&
                  (count == 0 || !module->ids[site->words[4 + i]].is_loaded);
     }
@@ -355,8 +356,10 @@ static bool list_candidates(const zs_script *script, candidates *list)
             }
 
         uint64_t score = (uint64_t)(direct * 4 + (!two_vectors || named) * 2 + normal) << 32;
-        listed = ZS_PUSH(*list, (candidate){script, routine, direct, beside_ray, named || normal,
-                                            score | zs_script_weight(script, routine)});
+        size_t weight;
+        listed =
+            zs_script_weigh(script, routine, &weight) &&
+            ZS_PUSH(*list, (candidate){script, routine, direct, beside_ray, named || normal, score | weight});
     }
     free(reached);
     return listed;
@@ -377,7 +380,7 @@ static int by_score(const void *left, const void *right)
 static bool only_forwards(const zs_routine *routine)
 {
     size_t calls = 0;
-    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
+    ZS_EACH_INSTRUCTION (words, routine->words, routine->end) {
         SpvOp opcode = zs_opcode(words);
         calls += opcode == SpvOpFunctionCall;
         if (opcode == SpvOpExtInst || (opcode >= SpvOpConvertFToU && opcode <= SpvOpFwidthCoarse))

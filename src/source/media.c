@@ -151,17 +151,6 @@ zs_status zs_media_load(const zs_project *project, size_t pass, size_t channel, 
     return status;
 }
 
-float zs_srgb_to_linear(uint8_t byte)
-{
-    float level = (float)byte / 255;
-    return level <= 0.04045f ? level / 12.92f : powf((level + 0.055f) / 1.055f, 2.4f);
-}
-
-static float linear_to_srgb(float level)
-{
-    return level <= 0.0031308f ? level * 12.92f : 1.055f * powf(level, 1 / 2.4f) - 0.055f;
-}
-
 // Each texel is written after all that share its place have been read, so it works in place.
 bool zs_media_halve(zs_media *media, const zs_channel *channel)
 {
@@ -185,7 +174,7 @@ bool zs_media_halve(zs_media *media, const zs_channel *channel)
             for (size_t corner = 0; corner < 8; corner++)
                 sum += levels[srgb][first[(corner >> 2 & deep) * layer + (corner >> 1 & high) * row +
                                           (corner & wide) * 4 + part]];
-            half.texels[4 * i + part] = (uint8_t)lrintf(255 * (srgb ? linear_to_srgb(sum / 8) : sum / 8));
+            half.texels[4 * i + part] = (uint8_t)lrintf(255 * (srgb ? zs_linear_to_srgb(sum / 8) : sum / 8));
         }
     }
     *media = half;

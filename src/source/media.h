@@ -19,6 +19,4 @@ zs_status zs_media_load(const zs_project *project, size_t pass, size_t channel, 
 // Turns it into its next mipmap level. False where it is the last.
 bool zs_media_halve(zs_media *media, const zs_channel *channel);
 
-float zs_srgb_to_linear(uint8_t byte);
-
 #endif

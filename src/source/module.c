@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "source/spirv.h"
 
-#include <string.h>
-
 #define MAX_SCALARS (1u << 24)
 
 // NOLINTNEXTLINE(readability-redundant-declaration): it makes this file hold the header's inline function.
@@ -14,9 +12,13 @@ extern void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultTy
 uint32_t zs_type_length(const zs_module *module, uint32_t type)
 {
     const uint32_t *words = module->ids[type].words;
-    if (zs_opcode(words) == SpvOpTypeStruct)
-        return zs_word_count(words) - 2;
-    return zs_opcode(words) == SpvOpTypeArray ? module->ids[words[3]].words[3] : words[3];
+    switch (zs_opcode(words)) {
+    case SpvOpTypeStruct: return zs_word_count(words) - 2;
+    case SpvOpTypeArray: return module->ids[words[3]].words[3];
+    case SpvOpTypeVector:
+    case SpvOpTypeMatrix: return words[3];
+    default: return 0;
+    }
 }
 
 uint32_t zs_type_descend(const zs_module *module, uint32_t *type, uint32_t index)
@@ -35,21 +37,27 @@ uint32_t zs_type_descend(const zs_module *module, uint32_t *type, uint32_t index
 
 const char *zs_member_name(const zs_module *module, uint32_t type, uint32_t member)
 {
-    for (const uint32_t *words = module->first; words < module->functions; words += zs_word_count(words))
+    ZS_EACH_INSTRUCTION (words, module->first, module->functions)
         if (zs_opcode(words) == SpvOpMemberName && words[1] == type && words[2] == member)
             return (const char *)&words[3];
     return "";
 }
 
-uint32_t zs_module_find(const zs_module *module, const char *name, uint32_t first)
+uint32_t zs_module_routine(const zs_module *module, const char *name)
 {
-    size_t length = strlen(name);
-    for (uint32_t i = first; i < module->routines.count; i++) {
-        const zs_routine *routine = &module->routines.items[i];
-        if ((size_t)routine->name_length == length && !memcmp(routine->name, name, length))
+    for (uint32_t i = 0; i < module->routines.count; i++)
+        if (zs_is_named(&module->routines.items[i], name))
             return i;
-    }
     return ZS_NO_ROUTINE;
+}
+
+uint32_t zs_module_global(const zs_module *module, const char *name)
+{
+    ZS_EACH_INSTRUCTION (words, module->first, module->functions)
+        if (zs_opcode(words) == SpvOpVariable && module->ids[words[2]].name &&
+            !strcmp(module->ids[words[2]].name, name))
+            return words[2];
+    return 0;
 }
 
 static zs_status too_large(zs_error *error)
@@ -88,8 +96,8 @@ static zs_status add_type(zs_module *module, const uint32_t *words, zs_error *er
     case SpvOpTypeStruct: return add_composite_type(module, words[1], error);
     case SpvOpTypePointer: type->size = sizeof(zs_pointer) / sizeof(zs_ref); return ZS_OK;
     case SpvOpTypeVoid:
+    case SpvOpTypeRuntimeArray:
     case SpvOpTypeFunction: return ZS_OK;
-    case SpvOpTypeRuntimeArray: return zs_fail(error, ZS_BAD_INPUT, "an array has no size");
     case SpvOpTypeFloat: scalar = ZS_SCALAR_FLOAT; break;
     case SpvOpTypeBool: scalar = ZS_SCALAR_BOOL; break;
     case SpvOpTypeInt: scalar = words[3] ? ZS_SCALAR_INT : ZS_SCALAR_UINT; break;
@@ -184,7 +192,7 @@ static zs_status define(zs_module *module, const uint32_t *words, zs_error *erro
 static zs_status index_words(zs_module *module, zs_error *error)
 {
     uint32_t line = 0;
-    for (const uint32_t *words = module->first; words < module->end; words += zs_word_count(words)) {
+    ZS_EACH_INSTRUCTION (words, module->first, module->end) {
         SpvOp opcode = zs_opcode(words);
         ZS_TRY(define(module, words, error));
         if (opcode == SpvOpLine)
@@ -217,8 +225,8 @@ zs_status zs_module_create(const uint32_t *words, size_t count, zs_module **modu
         .first = words + ZS_SPIRV_HEADER_WORDS,
         .functions = words + count,
         .end = words + count,
-        .ids = calloc(words[3], sizeof *made->ids),
-        .id_count = words[3],
+        .ids = calloc(words[ZS_SPIRV_BOUND_WORD], sizeof *made->ids),
+        .id_count = words[ZS_SPIRV_BOUND_WORD],
     };
     zs_status status = made->ids ? index_words(made, error) : zs_fail_memory(error);
     if (status == ZS_OK)

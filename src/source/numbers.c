@@ -1,31 +1,29 @@
 #include "source/numbers.h"
 
+#include "base/error.h"
 #include "base/vector.h"
 #include "formats/number.h"
+#include "source/spirv.h"
 
 #define MANY_NUMBERS 6000
-#define PREFIX "zs_literal_"
-#define BYTES "(const int a, const int b, const int c, const int d)"
+#define MAX_PLAIN_INTEGER 255 // these are few, and a texture's offset must be constant
+#define PREFIX "zs_x"         // then the bits in hexadecimal
 
-const char zs_number_functions[] = "float " PREFIX "f" BYTES "{ return 0.; }"
-                                   "int " PREFIX "i" BYTES "{ return 0; }"
-                                   "uint " PREFIX "u" BYTES "{ return 0u; }";
-
-// The first letter of a literal's type; 0 where it is faulty, a double or a single byte.
-static char read_literal(const zs_token *token, uint32_t *bits)
+// The literal's type; NULL where it is faulty, a double or a small integer.
+static const char *read_literal(const zs_word *literal, uint32_t *bits)
 {
-    const char *text = token->word->text, *last = text + strlen(text) - 1;
+    const char *text = literal->text, *last = text + strlen(text) - 1;
     char *end;
     unsigned long long whole = strtoull(text, &end, 0);
     bool is_unsigned = (*last | 0x20) == 'u';
     *bits = (uint32_t)whole;
     if (end + is_unsigned == last + 1)
-        return whole <= UINT8_MAX || whole > UINT32_MAX ? 0 : is_unsigned ? 'u' : 'i';
+        return whole <= MAX_PLAIN_INTEGER || whole > UINT32_MAX ? NULL : is_unsigned ? "uint" : "int";
     float value;
     if (!strpbrk(text, ".eE") || !zs_float_parse(text, last + ((*last | 0x20) != 'f'), '.', &value))
-        return 0;
+        return NULL;
     *bits = zs_float_bits(value);
-    return 'f';
+    return "float";
 }
 
 // Whether a statement starts here that may have to stay constant. Sizes and cases are made of integers.
@@ -58,32 +56,49 @@ bool zs_numbers_hide(zs_unit *unit)
             for (kept_until = token + 1; kept_until->kind != ZS_TOKEN_END && !zs_is_any(kept_until, ";:)");)
                 kept_until = zs_skip(kept_until);
         else
-            token->hidden = token->kind == ZS_TOKEN_NUMBER ? read_literal(token, &(uint32_t){0}) != 0
+            token->hidden = token->kind == ZS_TOKEN_NUMBER ? read_literal(token->word, &(uint32_t){0}) != NULL
                                                            : zs_is(token, "const");
+        if (token->hidden && token->kind == ZS_TOKEN_NUMBER)
+            token->word->flags |= ZS_WORD_HIDDEN;
     }
     return true;
 }
 
-void zs_number_write(const zs_token *token, FILE *stream)
+void zs_number_write(const zs_word *literal, FILE *stream)
 {
     uint32_t bits;
-    char type = read_literal(token, &bits);
-    fprintf(stream, PREFIX "%c(%u,%u,%u,%u) ", type, bits & 255, bits >> 8 & 255, bits >> 16 & 255,
-            bits >> 24);
+    read_literal(literal, &bits);
+    fprintf(stream, PREFIX "%x_%u ", bits, literal->number);
 }
 
-void zs_numbers_restore(zs_module *module)
+void zs_numbers_declare(const zs_unit *unit, FILE *stream)
 {
-    for (uint32_t *words = (uint32_t *)module->functions; words < module->end;
-         words += zs_word_count(words)) {
-        const char *name = zs_opcode(words) == SpvOpFunctionCall ? module->ids[words[3]].name : NULL;
-        if (!name || strncmp(name, PREFIX, strlen(PREFIX)) != 0)
-            continue;
-        uint32_t bits = 0;
-        for (uint32_t i = 0; i < 4; i++)
-            bits |= module->ids[words[4 + i]].words[3] << 8 * i;
-        words[0] = 4 << SpvWordCountShift | SpvOpConstant;
-        words[3] = bits;
-        words[4] = 4 << SpvWordCountShift | SpvOpNoLine;
+    for (size_t i = 0; i < unit->bucket_count; i++)
+        for (const zs_word *word = unit->buckets[i]; word; word = word->next)
+            if (word->flags & ZS_WORD_HIDDEN) {
+                fprintf(stream, "uniform %s ", read_literal(word, &(uint32_t){0}));
+                zs_number_write(word, stream);
+                fputc(';', stream);
+            }
+}
+
+zs_status zs_numbers_restore(zs_spirv *spirv, zs_error *error)
+{
+    const char **digits = calloc(spirv->words[ZS_SPIRV_BOUND_WORD], sizeof *digits);
+    if (!digits)
+        return zs_fail_memory(error);
+    for (size_t at = ZS_SPIRV_HEADER_WORDS; at < spirv->count; at += zs_word_count(spirv->words + at)) {
+        uint32_t *words = spirv->words + at;
+        SpvOp opcode = zs_opcode(words);
+        if (opcode == SpvOpName && !strncmp((const char *)&words[2], PREFIX, strlen(PREFIX))) {
+            digits[words[1]] = (const char *)&words[2] + strlen(PREFIX);
+        } else if (opcode == SpvOpVariable && digits[words[2]]) {
+            zs_set_opcode(words, SpvOpNop);
+        } else if (opcode == SpvOpLoad && digits[words[3]]) {
+            zs_set_opcode(words, SpvOpConstant);
+            words[3] = (uint32_t)strtoul(digits[words[3]], NULL, 16);
+        }
     }
+    free(digits);
+    return ZS_OK;
 }

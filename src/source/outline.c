@@ -6,24 +6,25 @@ static const struct {
     uint32_t flags;
     const char *words;
 } vocabulary[] = {
-    {ZS_WORD_QUALIFIER, "const uniform in out inout flat smooth centroid invariant layout varying"},
-    {ZS_WORD_QUALIFIER | ZS_WORD_PRECISION, "lowp mediump highp"},
-    {ZS_WORD_STATEMENT, "return else do case struct precision"},
+    {ZS_WORD_QUALIFIER, "const uniform in out inout flat smooth centroid invariant varying"},
+    {ZS_WORD_PRECISION, "lowp mediump highp"},
+    {ZS_WORD_STATEMENT, "return else do case struct"},
     {ZS_WORD_LATER_KEYWORD,
-     "active buffer cast class common coherent double enum external filter fixed half inline input interface "
+     "active cast class common coherent double enum external filter fixed half inline input interface "
      "long namespace noperspective output packed partition patch precise public readonly resource restrict "
-     "sample sampler samplerShadow shared short static subpassInput subroutine superp template texture1D "
+     "sample sampler samplerShadow short static subpassInput subroutine superp template texture1D "
      "texture2D texture2DArray texture3D textureBuffer textureCube this union using volatile writeonly"},
     {ZS_WORD_LATER_FUNCTION,
      "barrier bitCount bitfieldExtract bitfieldInsert bitfieldReverse findLSB findMSB fma frexp imageLoad "
      "imageSize imageStore ldexp max3 mid3 min3 noise1 noise2 noise3 noise4 packSnorm4x8 packUnorm4x8 "
-     "shadow1D "
-     "shadow2D texture2DLod textureGather textureQueryLod umulExtended unpackSnorm4x8 unpackUnorm4x8"},
+     "shadow1D shadow2D texture2DLod textureGather textureQueryLod umulExtended unpackSnorm4x8 "
+     "unpackUnorm4x8"},
     {ZS_WORD_UNFOLDED,
      "acosh asinh atanh cosh determinant floatBitsToInt floatBitsToUint intBitsToFloat inverse "
      "matrixCompMult packHalf2x16 packSnorm2x16 packUnorm2x16 sinh tanh transpose uintBitsToFloat "
      "unpackHalf2x16 unpackSnorm2x16 unpackUnorm2x16"},
-    {ZS_WORD_RENAMED, "main"},
+    // glslang gives the second to variables of its own. The last two would declare memory that nothing binds.
+    {ZS_WORD_RENAMED, "main indexable buffer shared"},
     {ZS_WORD_SHADERTOY, "iChannel0 iChannel1 iChannel2 iChannel3 iChannelResolution"},
 };
 
@@ -49,11 +50,26 @@ const zs_token *zs_skip(const zs_token *token)
     return token;
 }
 
+const zs_token *zs_skip_sizes(const zs_token *token)
+{
+    do
+        token = zs_skip(token);
+    while (zs_is(token, "["));
+    return token;
+}
+
 const zs_token *zs_skip_qualifiers(const zs_token *token)
 {
     while (token->word->flags & ZS_WORD_QUALIFIER)
-        token = zs_is(token, "layout") ? zs_skip(token + 1) : token + 1;
+        token++;
     return token;
+}
+
+bool zs_has_qualifier(const zs_token *token, const char *qualifier)
+{
+    while (token->word->flags & ZS_WORD_QUALIFIER && !zs_is(token, qualifier))
+        token++;
+    return zs_is(token, qualifier);
 }
 
 const zs_token *zs_first_declarator(const zs_token *token)
@@ -63,8 +79,7 @@ const zs_token *zs_first_declarator(const zs_token *token)
         token += 1 + zs_is_plain_name(token + 1);
     else if (!zs_is_plain_name(token))
         return NULL;
-    for (token = zs_skip(token); zs_is(token, "[");)
-        token = zs_skip(token);
+    token = zs_skip_sizes(token);
     return zs_is_plain_name(token) && zs_is_any(token + 1, "=,;[") ? token : NULL;
 }
 
@@ -75,9 +90,32 @@ const zs_token *zs_declarator_end(const zs_token *name)
     return name;
 }
 
+const zs_token *zs_next_declarator(const zs_token *name)
+{
+    const zs_token *end = zs_declarator_end(name);
+    return zs_is(end, ",") && end[1].kind == ZS_TOKEN_NAME ? end + 1 : NULL;
+}
+
+// Everything is of the highest precision, and nothing is bound where the source says.
+static void drop_precisions_and_layouts(zs_tokens *tokens)
+{
+    const zs_token *token = tokens->items;
+    for (tokens->count = 0; token->kind != ZS_TOKEN_END;) {
+        if (zs_is(token, "precision"))
+            token = zs_declarator_end(token);
+        else if (zs_is(token, "layout") && zs_is(token + 1, "("))
+            token = zs_skip(token + 1);
+        else if (token->word->flags & ZS_WORD_PRECISION)
+            token++;
+        else
+            tokens->items[tokens->count++] = *token++;
+    }
+    tokens->items[tokens->count] = *token;
+}
+
 static zs_item read_item(const zs_token *first)
 {
-    zs_item item = {.first = first};
+    zs_item item = {.first = first, .uniform = zs_has_qualifier(first, "uniform")};
     const zs_token *token = zs_skip_qualifiers(first);
     for (bool assigns = false; token->kind != ZS_TOKEN_END && !zs_is(token, ";") && !item.body;
          token = zs_skip(token)) {
@@ -91,24 +129,40 @@ static zs_item read_item(const zs_token *first)
     return item;
 }
 
+// `flag` says whose names the item declares.
+static void add_item(zs_unit *unit, zs_item item, zs_items *items, uint32_t flag)
+{
+    const zs_token *type = zs_skip_qualifiers(item.first);
+    if (zs_is(type, ";"))
+        return;
+    for (const zs_token *part = item.first; zs_is(item.first, "const") && !item.name && part < item.end;
+         part++)
+        item.unfolded |= part->word->flags & ZS_WORD_UNFOLDED && !zs_is(part + 1, "=");
+    if (!ZS_PUSH(*items, item))
+        zs_unit_out_of_memory(unit);
+    if (item.name)
+        item.name->word->flags |= flag;
+    else if (zs_is(type, "struct") && type[1].kind == ZS_TOKEN_NAME)
+        type[1].word->flags |= flag;
+    // A sampler becomes a macro, which must not catch a built-in name such as `texture`.
+    flag |= (item.unfolded ? ZS_WORD_UNFOLDED : 0) | (zs_is_sampler_type(type) ? ZS_WORD_RENAMED : 0);
+    for (const zs_token *name = zs_first_declarator(type); name; name = zs_next_declarator(name))
+        name->word->flags = (name->word->flags & ~(uint32_t)ZS_WORD_UNFOLDED) | flag;
+}
+
 static void split(zs_unit *unit, const zs_tokens *tokens, zs_items *items, uint32_t flag)
 {
     for (const zs_token *token = tokens->items; unit->status == ZS_OK && token->kind != ZS_TOKEN_END;) {
-        zs_item item = read_item(token);
-        for (const zs_token *part = token; zs_is(token, "const") && !item.name && part < item.end; part++)
-            item.unfolded |= part->word->flags & ZS_WORD_UNFOLDED && !zs_is(part + 1, "=");
-        if (!ZS_PUSH(*items, item))
-            zs_unit_out_of_memory(unit);
+        zs_item item = read_item(token), member;
         const zs_token *type = zs_skip_qualifiers(token);
-        if (item.name)
-            item.name->word->flags |= flag;
-        else if (zs_is(type, "struct") && type[1].kind == ZS_TOKEN_NAME)
-            type[1].word->flags |= flag;
-        for (const zs_token *name = zs_first_declarator(token); name && name->kind == ZS_TOKEN_NAME;) {
-            name->word->flags = (name->word->flags & ~(uint32_t)ZS_WORD_UNFOLDED) | flag |
-                                (item.unfolded ? ZS_WORD_UNFOLDED : 0);
-            name = zs_declarator_end(name);
-            name += zs_is(name, ",");
+        if (item.uniform && zs_is_plain_name(type) && zs_is(type + 1, "{") && zs_is(zs_skip(type + 1), ";")) {
+            for (token = type + 2; token < item.end - 2; token = member.end) {
+                member = read_item(token);
+                member.uniform = true;
+                add_item(unit, member, items, flag);
+            }
+        } else {
+            add_item(unit, item, items, flag);
         }
         token = item.end;
     }
@@ -152,12 +206,19 @@ static void read_library(zs_unit *unit)
     zs_items_reach(&unit->library_items);
 }
 
+// What stands around the user's code has names such as zs_time, ZS_TABLE and zsL_sdBox.
+static bool is_like_our_names(const char *name)
+{
+    return !strncasecmp(name, "zs", 2) && name[2] && (name[2] == '_' || name[3] == '_');
+}
+
 // The keywords of later versions are followed by a type, a name or a constructor's bracket.
-static bool is_own_name(const zs_token *token, const zs_token *before)
+static bool needs_renaming(const zs_token *token, const zs_token *before)
 {
     uint32_t flags = token->word->flags;
-    if (flags & (ZS_WORD_LATER_KEYWORD | ZS_WORD_LATER_FUNCTION | ZS_WORD_SHADERTOY) &&
-        flags & ZS_WORD_DECLARED)
+    if (is_like_our_names(token->word->text) ||
+        (flags & (ZS_WORD_LATER_KEYWORD | ZS_WORD_LATER_FUNCTION | ZS_WORD_SHADERTOY) &&
+         flags & ZS_WORD_DECLARED))
         return true;
     return flags & ZS_WORD_LATER_KEYWORD && token[1].kind != ZS_TOKEN_NAME &&
            (!zs_is(token + 1, "(") || zs_is_plain_name(before));
@@ -167,7 +228,7 @@ static void rename_own_names(const zs_tokens *tokens)
 {
     for (size_t i = 0; i < tokens->count; i++) {
         const zs_token *token = &tokens->items[i];
-        if (is_own_name(token, i ? token - 1 : token + tokens->count))
+        if (needs_renaming(token, i ? token - 1 : token + tokens->count))
             token->word->flags |= ZS_WORD_RENAMED;
     }
 }
@@ -187,6 +248,11 @@ void zs_unit_outline(zs_unit *unit, const zs_file *expression)
         zs_tokens_finish(unit, &unit->expression);
         free(raw.items);
     }
+    if (unit->status != ZS_OK)
+        return;
+    drop_precisions_and_layouts(&unit->tokens);
+    if (expression)
+        drop_precisions_and_layouts(&unit->expression);
     split(unit, &unit->tokens, &unit->items, ZS_WORD_DECLARED);
     if (unit->status != ZS_OK)
         return;

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "formats/file.h"
-#include "source/script.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -247,7 +246,8 @@ static zs_status read_project(zs_project *project, const char *name, const char 
     project->files.user = options->user;
     project->name = file->name;
     const char *start = file->text + strspn(file->text, " \t\n");
-    if (*start == '{' || *start == '[') {
+    project->from_site = project->channels_known = *start == '{' || *start == '[';
+    if (project->from_site) {
         ZS_TRY(read_json(project, file->text, error));
     } else {
         project->passes[project->pass_count++] =
@@ -259,8 +259,6 @@ static zs_status read_project(zs_project *project, const char *name, const char 
     for (size_t i = 0; i < ZS_CHANNELS; i++)
         if (options->channels[i] && !give_file(project, i, options->channels[i]))
             return zs_fail_memory(error);
-    if (project->passes[0].file == file && strstr(file->text, "iChannel"))
-        ZS_TRY(zs_script_guess_channels(project, error));
     project->media = options->media ? zs_files_format(&project->files, "%s", options->media) : NULL;
     return options->media && !project->media ? zs_fail_memory(error) : ZS_OK;
 }

@@ -20,6 +20,11 @@ typedef enum zs_channel_kind {
 typedef enum zs_sampler_type { ZS_SAMPLER_2D, ZS_SAMPLER_CUBE, ZS_SAMPLER_3D } zs_sampler_type;
 typedef enum zs_filter { ZS_FILTER_NEAREST, ZS_FILTER_LINEAR, ZS_FILTER_MIPMAP } zs_filter;
 
+static inline const char *zs_sampler_name(zs_sampler_type type)
+{
+    return type == ZS_SAMPLER_2D ? "sampler2D" : type == ZS_SAMPLER_CUBE ? "samplerCube" : "sampler3D";
+}
+
 typedef struct zs_channel {
     zs_channel_kind kind;
     zs_sampler_type type;
@@ -48,6 +53,8 @@ typedef struct zs_project {
     const zs_file *common;         // or NULL
     zs_pass passes[ZS_MAX_PASSES]; // in the order in which they run, so Image is last. No Sound pass
     size_t pass_count;
+    bool from_site;      // it was JSON
+    bool channels_known; // their types; see zs_script_compile()
 } zs_project;
 
 // GLSL or either form of JSON, told apart by content. It copies what it needs of its arguments. Of the

@@ -2,41 +2,44 @@
 
 #include "base/error.h"
 #include "base/stream.h"
-#include "embedded/shapes.h"
 #include "source/numbers.h"
+#include "source/source.h"
+#include "source/spirv.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
+
+#define TWIN "zs_zero%" PRIu32
 
 typedef struct writer {
     const zs_unit *unit;
     const zs_glsl_dialect *dialect;
     FILE *stream;
     ZS_ARRAY(uint32_t) lines; // the origin of each line written, from 0
-    bool out_of_memory;
+    zs_status status;
+    zs_error *error;
     bool sees_library, in_library;
     uint32_t zero_count, sampler_count;
-    const zs_setting *misfit; // a setting of the wrong size
 } writer;
 
-void zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file *expression, zs_error *error)
+zs_status zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file *expression,
+                       zs_error *error)
 {
-    *unit = (zs_unit){.files = &project->files,
-                      .error = error,
-                      .from_site = project->passes[pass].file != project->files.all.items[0]};
+    *unit = (zs_unit){.files = &project->files, .error = error, .from_site = project->from_site};
     if (project->common)
         zs_unit_preprocess(unit, project->common);
     zs_unit_preprocess(unit, project->passes[pass].file);
     zs_unit_complete(unit, project->passes[pass].file);
     zs_unit_outline(unit, expression);
+    return unit->status;
 }
 
 static void start_line(writer *w, uint32_t origin)
 {
     if (w->lines.count)
         fputc('\n', w->stream);
-    w->out_of_memory |= !ZS_PUSH(w->lines, origin);
+    if (!ZS_PUSH(w->lines, origin))
+        w->status = zs_fail_memory(w->error);
 }
 
 static void write_lines(writer *w, const char *text)
@@ -68,12 +71,12 @@ static void write_token(writer *w, const zs_token *token)
 {
     uint32_t flags = token->word->flags;
     bool hidden = token->hidden && w->dialect->hides_numbers;
-    if (flags & ZS_WORD_PRECISION || (hidden && token->kind != ZS_TOKEN_NUMBER))
+    if (hidden && token->kind != ZS_TOKEN_NUMBER)
         return;
     if (!w->lines.count || w->lines.items[w->lines.count - 1] != token->line || flags & ZS_WORD_SHADERTOY)
         start_line(w, token->line);
     if (hidden) {
-        zs_number_write(token, w->stream);
+        zs_number_write(token->word, w->stream);
         return;
     }
     if (w->in_library ? flags & ZS_WORD_LIBRARY : w->sees_library && zs_calls_library(token))
@@ -90,19 +93,19 @@ static void write_tokens(writer *w, const zs_token *first, const zs_token *end)
         write_token(w, first);
 }
 
-static const zs_token *skip_sizes(const zs_token *name)
-{
-    for (name++; zs_is(name, "[");)
-        name = zs_skip(name);
-    return name;
-}
-
 // After a comma, glslang takes a variable that shares a struct's name for the type.
 static void write_comma(writer *w, const zs_token *first, const zs_token *first_name, const zs_token *next)
 {
     bool apart = next->word->parts && !zs_is(first - 1, "(");
     fputs(apart ? "; " : ", ", w->stream);
     write_tokens(w, first, apart ? first_name : first);
+}
+
+// A new name with the array sizes of `name`.
+static void write_twin(writer *w, const zs_token *name)
+{
+    fprintf(w->stream, TWIN " ", ++w->zero_count);
+    write_tokens(w, name + 1, zs_skip_sizes(name));
 }
 
 // SPIR-V makes its variables once for each call, so one that a loop declares would keep its value from the
@@ -112,19 +115,19 @@ static const zs_token *write_declaration(writer *w, const zs_token *first, const
 {
     write_tokens(w, first, first_name);
     for (const zs_token *name = first_name;;) {
-        const zs_token *sized = skip_sizes(name), *end = zs_declarator_end(name);
-        bool needs_twin = repeats && sized == end;
+        const zs_token *end = zs_declarator_end(name);
+        bool needs_twin = repeats && zs_skip_sizes(name) == end;
         if (needs_twin) {
-            fprintf(w->stream, "zs_zero%" PRIu32 " ", ++w->zero_count);
-            write_tokens(w, name + 1, sized);
+            write_twin(w, name);
             write_comma(w, first, first_name, name);
         }
         write_tokens(w, name, end);
         if (needs_twin)
-            fprintf(w->stream, "= zs_zero%" PRIu32 " ", w->zero_count);
-        if (!zs_is(end, ",") || end[1].kind != ZS_TOKEN_NAME)
+            fprintf(w->stream, "= " TWIN " ", w->zero_count);
+        name = zs_next_declarator(name);
+        if (!name)
             return end;
-        write_comma(w, first, first_name, name = end + 1);
+        write_comma(w, first, first_name, name);
     }
 }
 
@@ -133,17 +136,47 @@ static bool starts_statement(const zs_token *token)
     return zs_is_any(token - 1, "{};:") || (zs_is(token - 1, "(") && zs_is(token - 2, "for"));
 }
 
+// Where the next parameter starts, with its qualifiers; or the closing bracket.
+static const zs_token *next_parameter(const zs_token *token)
+{
+    token = zs_declarator_end(token);
+    return token + zs_is(token, ",");
+}
+
+// The name of the `out` parameter that starts at `token`; otherwise NULL.
+static const zs_token *output_name(const zs_token *token)
+{
+    const zs_token *name = zs_skip_sizes(zs_skip_qualifiers(token));
+    return zs_has_qualifier(token, "out") && name->kind == ZS_TOKEN_NAME ? name : NULL;
+}
+
+// An `out` parameter is a variable of its caller, so it needs a twin too. These stand before the function,
+// where no parameter hides the name of a type.
+static void write_function_head(writer *w, const zs_item *item)
+{
+    const zs_token *first = item->name + 2, *name;
+    uint32_t twin = w->zero_count;
+    for (const zs_token *token = first; token->kind == ZS_TOKEN_NAME; token = next_parameter(token))
+        if ((name = output_name(token))) {
+            write_tokens(w, zs_skip_qualifiers(token), name);
+            write_twin(w, name);
+            fputs("; ", w->stream);
+        }
+    write_tokens(w, item->first, item->body + 1);
+    for (const zs_token *token = first; token->kind == ZS_TOKEN_NAME; token = next_parameter(token))
+        if ((name = output_name(token))) {
+            write_token(w, name);
+            fprintf(w->stream, "= " TWIN "; ", ++twin);
+        }
+}
+
 static void write_function(writer *w, const zs_item *item)
 {
-    write_tokens(w, item->first, item->body + 1);
+    write_function_head(w, item);
     bool after_loop = false;
     for (const zs_token *token = item->body + 1; token < item->end;) {
         const zs_token *name = starts_statement(token) ? zs_first_declarator(token) : NULL;
         after_loop |= zs_is(token, "for") || zs_is(token, "while") || zs_is(token, "do");
-        if (zs_is(token, "precision")) {
-            token = zs_declarator_end(token);
-            continue;
-        }
         if (name) {
             token = write_declaration(w, token, name, after_loop);
             continue;
@@ -154,10 +187,9 @@ static void write_function(writer *w, const zs_item *item)
     }
 }
 
-static const zs_token *next_parameter(const zs_token *token)
+static const zs_token *next_type(const zs_token *parameter)
 {
-    token = zs_declarator_end(token);
-    return zs_skip_qualifiers(token + zs_is(token, ","));
+    return zs_skip_qualifiers(next_parameter(parameter));
 }
 
 static bool has_same_parameters(const zs_item *a, const zs_item *b)
@@ -165,7 +197,7 @@ static bool has_same_parameters(const zs_item *a, const zs_item *b)
     const zs_token *x = zs_skip_qualifiers(a->name + 2), *y = zs_skip_qualifiers(b->name + 2);
     x += zs_is(x, "void");
     y += zs_is(y, "void");
-    for (; x->word == y->word && x->kind == ZS_TOKEN_NAME; x = next_parameter(x), y = next_parameter(y))
+    for (; x->word == y->word && x->kind == ZS_TOKEN_NAME; x = next_type(x), y = next_type(y))
         if (zs_is(zs_declarator_end(x) - 1, "]") != zs_is(zs_declarator_end(y) - 1, "]") &&
             !zs_is(x + 1, "[") && !zs_is(y + 1, "["))
             return false;
@@ -183,87 +215,111 @@ static bool has_body(const zs_unit *unit, const zs_item *prototype)
     return false;
 }
 
-static void write_number(writer *w, double number, const char *type)
+// What a setting has to fit. `each` takes the scalars of the type, without its array size.
+static zs_uniform describe_uniform(const zs_token *type, const zs_token *name, const zs_token *bracket,
+                                   size_t given, uint32_t *each)
 {
-    float rounded = (float)number;
-    uint32_t bits;
-    memcpy(&bits, &rounded, sizeof bits);
-    if (type[0] == 'i' || type[0] == 'u')
-        fprintf(w->stream, "%#" PRIx32 "u", (uint32_t)llrint(number));
-    else
-        fprintf(w->stream, "uintBitsToFloat(%#" PRIx32 "u)", bits);
+    const char *text = type->word->text, *digits = text + strcspn(text, "234");
+    *each = *digits ? (uint32_t)(*digits - '0') : 1;
+    if (*digits && strstr(text, "mat"))
+        *each *= digits[1] == 'x' ? (uint32_t)(digits[2] - '0') : *each;
+    int32_t length = bracket ? zs_integer_value(bracket + 1, zs_skip(bracket) - 1) : 1;
+    return (zs_uniform){.name = name->word->text,
+                        .scalar = *text == 'i'   ? ZS_SCALAR_INT
+                                  : *text == 'u' ? ZS_SCALAR_UINT
+                                  : *text == 'b' ? ZS_SCALAR_BOOL
+                                                 : ZS_SCALAR_FLOAT,
+                        .word_count =
+                            *each * (length > 0 ? (uint32_t)length : (uint32_t)ZS_MAX(given / *each, 1))};
 }
 
-// The scalars of a scalar, vector or matrix type.
-static size_t type_size(const char *type)
+static void write_setting(writer *w, const zs_token *type, const zs_token *name, const zs_setting *setting)
 {
-    const char *digits = type + strcspn(type, "234");
-    size_t size = *digits ? (size_t)(*digits - '0') : 1;
-    return type[0] != 'm' || !*digits ? size : size * (digits[1] ? (size_t)(digits[2] - '0') : size);
-}
-
-static bool write_setting(writer *w, const zs_token *type, const zs_token *name)
-{
-    const zs_compute_frame *frame = &w->dialect->frame;
-    size_t index = frame->setting_count;
-    while (index > 0 && !zs_is(name, frame->settings[index - 1].name))
-        index--;
-    if (index == 0)
-        return false;
-    const zs_setting *setting = &frame->settings[index - 1];
-    for (size_t i = 0; frame->settings_used && i < index; i++)
-        frame->settings_used[i] |= zs_is(name, frame->settings[i].name);
-    const char *text = type->word->text;
-    bool is_array = zs_is(type + 1, "[") || zs_is(name + 1, "[");
-    size_t size = type_size(text);
-    if (!setting->count || (is_array ? setting->count % size != 0 : setting->count != size))
-        w->misfit = setting;
-    fprintf(w->stream, "= %s%s", is_array ? text : "", is_array ? "[](" : "");
-    for (size_t i = 0; i < setting->count; i++) {
-        fprintf(w->stream, "%s%s%s", i ? ", " : "", i % size ? "" : text, i % size ? "" : "(");
-        write_number(w, setting->values[i], text);
-        fputs((i + 1) % size ? "" : ")", w->stream);
+    const zs_token *bracket = zs_is(type + 1, "[") ? type + 1 : zs_is(name + 1, "[") ? name + 1 : NULL;
+    uint32_t each, *words = calloc(setting->count + 1, sizeof *words);
+    zs_uniform uniform = describe_uniform(type, name, bracket, setting->count, &each);
+    if (w->status == ZS_OK)
+        w->status = words ? zs_uniform_encode(&uniform, setting->values, setting->count, words, w->error)
+                          : zs_fail_memory(w->error);
+    fprintf(w->stream, bracket ? "= %s[](" : "= (", type->word->text);
+    for (size_t i = 0; i < setting->count && w->status == ZS_OK; i++) {
+        if (i % each == 0)
+            fprintf(w->stream, "%s%s(", i ? "), " : "", type->word->text);
+        fprintf(w->stream, "%s%s(%" PRIu32 "u)", i % each ? ", " : "",
+                uniform.scalar == ZS_SCALAR_FLOAT ? "uintBitsToFloat" : "", words[i]);
     }
-    fputs(is_array ? ")" : "", w->stream);
-    return true;
+    fputs("))", w->stream);
+    free(words);
 }
 
-// One declaration for each name. A uniform of the site's that the user declares again, perhaps as a vec2
-// where it is a vec3, becomes a copy. Vulkan has no loose uniforms, so there the rest are plain globals.
-// Samplers of the user's own take the channels in turn; on the site, they all read the first.
-static void write_uniforms(writer *w, const zs_token *type, const zs_token *first_name)
+// Notes that it is used.
+static const zs_setting *find_setting(const zs_compute_frame *frame, const zs_token *name)
 {
-    bool is_sampler = strstr(type->word->text, "sampler") != NULL;
-    for (const zs_token *name = first_name, *end; name->kind == ZS_TOKEN_NAME; name = end + zs_is(end, ",")) {
-        end = zs_declarator_end(name);
-        bool built_in = name->word->flags & ZS_WORD_SHADERTOY;
-        start_line(w, type->line);
-        if (is_sampler) {
-            name->word->flags &= ~(uint32_t)ZS_WORD_RENAMED;
-            if (!built_in)
-                fprintf(w->stream, "#define %s iChannel%u", name->word->text,
-                        w->unit->from_site ? 0 : w->sampler_count++);
-            start_line(w, type->line);
-            continue;
+    for (size_t i = 0; i < frame->setting_count; i++)
+        if (zs_is(name, frame->settings[i].name)) {
+            if (frame->settings_used)
+                frame->settings_used[i] = true;
+            return &frame->settings[i];
         }
-        if (!built_in && w->dialect->stage == ZS_STAGE_SYMBOLIC)
-            fputs("uniform ", w->stream);
-        write_tokens(w, type, first_name);
-        write_tokens(w, name, skip_sizes(name));
-        if (built_in)
-            fprintf(w->stream, "= %s(%s)", zs_is(name + 1, "[") ? "" : type->word->text, name->word->text);
-        else if (!write_setting(w, type, name))
-            write_tokens(w, skip_sizes(name), end);
-        fputs("; ", w->stream);
-    }
+    return NULL;
 }
 
-static bool has_qualifier(const zs_item *item, const char *qualifier)
+// Samplers of the user's own take the channels in turn; on the site, they all read the first.
+static void write_sampler(writer *w, const zs_token *name)
 {
-    for (const zs_token *token = item->first, *end = zs_skip_qualifiers(token); token < end; token++)
-        if (zs_is(token, qualifier))
-            return true;
-    return false;
+    start_line(w, name->line);
+    fprintf(w->stream, "#define " ZS_RENAMED_PREFIX "%s ", name->word->text);
+    if (name->word->flags & ZS_WORD_SHADERTOY)
+        fputs(name->word->text, w->stream);
+    else
+        fprintf(w->stream, "iChannel%" PRIu32, w->unit->from_site ? 0 : w->sampler_count++);
+    if (w->sampler_count > ZS_CHANNELS && w->status == ZS_OK)
+        w->status = zs_fail_at(w->unit->files, name->line, w->error,
+                               "there are more samplers than the %d channels", ZS_CHANNELS);
+    start_line(w, name->line);
+}
+
+// Vulkan has no loose uniforms, so there they are plain globals.
+static void write_uniform_keyword(writer *w)
+{
+    fputs(w->dialect->stage == ZS_STAGE_SYMBOLIC ? "uniform " : "", w->stream);
+}
+
+// A uniform of the site's that the user declares again, perhaps as a vec2 where it is a vec3, becomes a copy.
+static void write_uniform(writer *w, const zs_token *type, const zs_token *name)
+{
+    bool built_in = name->word->flags & ZS_WORD_SHADERTOY;
+    const zs_setting *setting = built_in || type->word->parts ? NULL : find_setting(&w->dialect->frame, name);
+    start_line(w, type->line);
+    if (!built_in)
+        write_uniform_keyword(w);
+    write_tokens(w, type, zs_skip_sizes(type));
+    write_tokens(w, name, zs_skip_sizes(name));
+    if (built_in)
+        fprintf(w->stream, "= %s(%s)", zs_is(name + 1, "[") ? "" : type->word->text, name->word->text);
+    else if (setting)
+        write_setting(w, type, name, setting);
+    else
+        write_tokens(w, zs_skip_sizes(name), zs_declarator_end(name));
+    fputs("; ", w->stream);
+}
+
+// A block that has a name of its own is a struct.
+static void write_uniforms(writer *w, const zs_item *item)
+{
+    const zs_token *type = zs_skip_qualifiers(item->first), *name = zs_first_declarator(type);
+    if (!name || zs_is(type, "struct") || !zs_is(item->end - 1, ";")) {
+        start_line(w, type->line);
+        write_uniform_keyword(w);
+        fputs(zs_is_plain_name(type) && zs_is(type + 1, "{") ? "struct " : "", w->stream);
+        write_tokens(w, type, item->end);
+        return;
+    }
+    for (; name; name = zs_next_declarator(name))
+        if (zs_is_sampler_type(type))
+            write_sampler(w, name);
+        else
+            write_uniform(w, type, name);
 }
 
 static bool is_prototype(const zs_item *item)
@@ -273,18 +329,14 @@ static bool is_prototype(const zs_item *item)
 
 static void write_item(writer *w, const zs_item *item)
 {
-    const zs_token *type = zs_skip_qualifiers(item->first), *name = zs_first_declarator(item->first);
-    if (zs_is(item->first, "precision") || zs_is(item->first, ";") ||
-        (is_prototype(item) && !has_body(w->unit, item)))
-        return;
-    bool uniform = has_qualifier(item, "uniform");
-    // The inputs and outputs of a whole fragment shader are plain globals too.
-    bool plain = name && !uniform && (item->unfolded || !has_qualifier(item, "const"));
+    const zs_token *type = zs_skip_qualifiers(item->first);
+    // The inputs and outputs of a whole fragment shader are plain globals.
+    bool plain = zs_first_declarator(type) && (item->unfolded || !zs_has_qualifier(item->first, "const"));
     if (item->body)
         write_function(w, item);
-    else if (name && uniform && !zs_is(type, "struct") && zs_is(item->end - 1, ";"))
-        write_uniforms(w, type, name);
-    else
+    else if (item->uniform)
+        write_uniforms(w, item);
+    else if (!is_prototype(item) || has_body(w->unit, item))
         write_tokens(w, plain ? type : item->first, item->end);
 }
 
@@ -294,16 +346,16 @@ static void write_short_form(writer *w, const zs_item *item)
     write_tokens(w, item->first, item->name);
     fprintf(w->stream, ZS_SHORT_PREFIX "%s(vec3 zs_point) { ", item->name->word->text);
     const zs_token *first = zs_skip_qualifiers(item->name + 2), *point = NULL;
-    for (const zs_token *type = first; type->kind == ZS_TOKEN_NAME; type = next_parameter(type)) {
+    for (const zs_token *type = first; type->kind == ZS_TOKEN_NAME; type = next_type(type)) {
         write_tokens(w, type, zs_declarator_end(type));
         point = !point && zs_is(type, "vec3") ? type : point;
         fputs(type == point ? "= zs_point; " : "; ", w->stream);
     }
     fputs("return ", w->stream);
     write_tokens(w, item->name, item->name + 2);
-    for (const zs_token *type = first; type->kind == ZS_TOKEN_NAME; type = next_parameter(type)) {
+    for (const zs_token *type = first; type->kind == ZS_TOKEN_NAME; type = next_type(type)) {
         fputs(type == first ? "" : ", ", w->stream);
-        write_token(w, skip_sizes(type));
+        write_token(w, zs_skip_sizes(type));
     }
     fputs("); } ", w->stream);
 }
@@ -357,7 +409,7 @@ static void write_unit(writer *w)
     const zs_unit *unit = w->unit;
     write_lines(w, w->dialect->frame.head);
     if (w->dialect->hides_numbers)
-        write_lines(w, zs_number_functions);
+        zs_numbers_declare(unit, w->stream);
     w->in_library = true;
     for (size_t i = 0; i < unit->library_items.count; i++)
         if (unit->library_items.items[i].reached)
@@ -393,84 +445,34 @@ static void translate_lines(const writer *w, const zs_spirv *spirv)
     }
 }
 
-static void remove_all(char *text, const char *part)
+static zs_status compile_text(const writer *w, const char *text, zs_spirv *spirv, uint32_t *progress)
 {
-    size_t length = strlen(part);
-    for (char *at = strstr(text, part); at; at = strstr(at, part))
-        memmove(at, at + length, strlen(at + length) + 1);
-}
-
-static bool is_in_library(const char *name)
-{
-    char definition[80];
-    snprintf(definition, sizeof definition, " %s(", name);
-    return (!strncmp(name, "sd", 2) || !strncmp(name, "op", 2)) && strstr(zs_embedded_shapes, definition);
-}
-
-// The first error of glslang's log, in the user's own names and lines.
-static zs_status report(const writer *w, char *log, uint32_t *progress, zs_error *error)
-{
-    char *what = strstr(log, "ERROR: ");
-    what = what ? what + strlen("ERROR: ") : log;
-    if (!strncmp(what, "0:", 2)) {
-        *progress = (uint32_t)strtoul(what + 2, &what, 10);
-        what += strspn(what, ": ");
+    zs_error log;
+    zs_status status = zs_glsl_compile(text, w->dialect->stage, spirv, &log);
+    if (status == ZS_OK) {
+        translate_lines(w, spirv);
+        return ZS_OK;
     }
-    uint32_t line = origin(w, *progress, true);
-    char *end = strchrnul(what, '\n');
-    if (strstr(what, "Recursion detected") && *end) {
-        char *caller = end + strspn(end, "\n ");
-        remove_all(caller, ZS_RENAMED_PREFIX);
-        return zs_fail_at(w->unit->files, 0, error, "%.*s is recursive, which GLSL does not allow",
-                          (int)strcspn(caller, "(\n"), caller);
-    }
-    while (end > what && end[-1] == ' ')
-        end--;
-    *end = 0;
-    static const char *const noise[] = {
-        ZS_RENAMED_PREFIX, ZS_LIBRARY_PREFIX, "'' :  ", "'' : ", " temp", " global", " highp"};
-    for (size_t i = 0; i < ZS_COUNT(noise); i++)
-        remove_all(what, noise[i]);
-    char name[64] = "";
-    if (!w->unit->library.count && strstr(what, "no matching overloaded") &&
-        sscanf(what, "'%60[^']", name) == 1 && is_in_library(name))
-        return zs_fail_at(w->unit->files, line, error,
-                          "%s; the shape library has one, after #include <" ZS_LIBRARY_NAME ">", what);
-    const zs_tokens *expression = &w->unit->expression;
-    if (expression->count && line >= expression->items[0].line && strstr(what, "'return'"))
-        return zs_fail_at(w->unit->files, line, error,
-                          "the expression is not a float; pick a part, as in map(p).x");
-    return zs_fail_at(w->unit->files, line, error, "%s", what);
+    if (status != ZS_BAD_INPUT)
+        return zs_fail_memory(w->error);
+    char *what = log.message;
+    *progress = zs_log_line(&what);
+    return zs_log_report(w->unit, what, origin(w, *progress, true), w->error);
 }
 
 zs_status zs_unit_compile(const zs_unit *unit, const zs_glsl_dialect *dialect, zs_spirv *spirv,
                           uint32_t *progress, zs_error *error)
 {
     *progress = 0;
-    if (unit->status != ZS_OK)
-        return unit->status;
     char *text = NULL;
     size_t size;
-    writer w = {.unit = unit, .dialect = dialect, .stream = zs_memory_stream(&text, &size)};
+    writer w = {.unit = unit, .dialect = dialect, .stream = zs_memory_stream(&text, &size), .error = error};
     if (!w.stream)
         return zs_fail_memory(error);
     write_unit(&w);
-    w.out_of_memory |= ferror(w.stream) != 0;
-    w.out_of_memory |= fclose(w.stream) != 0;
-
-    zs_error log;
-    zs_status status;
-    if (w.misfit) {
-        status = zs_fail_at(unit->files, 0, error, "the uniform %s does not take %zu numbers", w.misfit->name,
-                            w.misfit->count);
-    } else {
-        status = w.out_of_memory ? ZS_NO_MEMORY : zs_glsl_compile(text, dialect->stage, spirv, &log);
-        if (status == ZS_OK)
-            translate_lines(&w, spirv);
-        else
-            status =
-                status == ZS_BAD_INPUT ? report(&w, log.message, progress, error) : zs_fail_memory(error);
-    }
+    zs_status status = fclose(w.stream) == 0 ? w.status : zs_fail_memory(error);
+    if (status == ZS_OK)
+        status = compile_text(&w, text, spirv, progress);
     free(text);
     free(w.lines.items);
     return status;

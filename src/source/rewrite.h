@@ -30,12 +30,20 @@ typedef struct zs_glsl_dialect {
 
 // Preprocesses and outlines a pass with Common in front. `expression` may be NULL. The unit needs
 // zs_unit_free() whatever its status.
-void zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file *expression,
-                  zs_error *error);
+zs_status zs_unit_read(zs_unit *unit, zs_project *project, size_t pass, const zs_file *expression,
+                       zs_error *error);
 
 // The lines in the SPIR-V are those of the unit's files, and 0 for the shape library and the frame.
 // On ZS_BAD_INPUT, `progress` grows with how far into the text the fault lies, and past each channel.
 zs_status zs_unit_compile(const zs_unit *unit, const zs_glsl_dialect *dialect, zs_spirv *spirv,
                           uint32_t *progress, zs_error *error);
+
+// log.c
+
+// Skips to the first error of glslang's log, and past its line, which it returns; 0 where it has none.
+uint32_t zs_log_line(char **log);
+
+// Reports that error in the user's own names, at a line of the unit's files.
+zs_status zs_log_report(const zs_unit *unit, char *what, uint32_t line, zs_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "graph/symbols.h"
 #include "graph/transform.h"
+#include "source/formulas.h"
 
 zs_ref zs_run_float_uniform(const zs_run *run, uint32_t word)
 {
@@ -12,7 +13,7 @@ zs_ref zs_run_float_uniform(const zs_run *run, uint32_t word)
                                                 : zs_graph_uniform(run->graph, ZS_FLOAT, word);
 }
 
-void zs_fold_function(const zs_function *function, const float *inputs, float *outputs)
+bool zs_fold_function(const zs_function *function, const float *inputs, float *outputs)
 {
     zs_graph *graph = zs_graph_create();
     zs_ref *refs = graph ? calloc(function->input_count + function->output_count, sizeof *refs) : NULL;
@@ -20,24 +21,20 @@ void zs_fold_function(const zs_function *function, const float *inputs, float *o
         refs[i] = NUMBER(inputs[i]);
     if (refs)
         zs_graph_call(graph, function, refs, refs + function->input_count);
-    for (uint32_t i = 0; i < function->output_count; i++) {
-        const zs_node *node =
-            refs && graph->status == ZS_OK ? &graph->nodes[refs[function->input_count + i]] : NULL;
-        outputs[i] = node && node->op == ZS_OP_CONST ? zs_bits_float(node->arg[0]) : NAN;
-    }
+    bool folded = refs && graph->status == ZS_OK;
+    for (uint32_t i = 0; i < function->output_count; i++)
+        outputs[i] = folded ? zs_number_of(graph, refs[function->input_count + i]) : NAN;
     free(refs);
     zs_graph_destroy(graph);
+    return folded;
 }
 
 // The global of this name, if the shader has it.
 static zs_ref *find_global(const zs_run *run, const char *name)
 {
     const zs_module *module = run->script->module;
-    for (const uint32_t *words = module->first; words < module->functions; words += zs_word_count(words))
-        if (zs_opcode(words) == SpvOpVariable && module->ids[words[2]].name &&
-            !strcmp(module->ids[words[2]].name, name))
-            return run->machine.state->cells.items + module->ids[words[2]].cell;
-    return NULL;
+    uint32_t id = zs_module_global(module, name);
+    return id ? run->machine.state->cells.items + module->ids[id].cell : NULL;
 }
 
 static void initialize_globals(zs_run *run)
@@ -56,7 +53,7 @@ static void initialize_globals(zs_run *run)
             resolutions[3 * channel + i] = TO_FLOAT(size[i]);
     }
     // glslang puts the initialisers of globals at the start of main().
-    zs_machine_call(machine, zs_module_find(run->script->module, "main", 0), NULL, NULL);
+    zs_machine_call(machine, zs_module_routine(run->script->module, "main"), NULL, NULL);
 }
 
 void zs_run_main_image(zs_run *run, zs_ref color[4])
@@ -221,7 +218,7 @@ static zs_status call_entry(zs_run *run, const void *user, zs_function **functio
         return zs_fail_memory(run->build->error);
     zs_ref *arguments = results + routine->result_size;
     for (uint32_t i = 0, at = 0; i < routine->parameter_count; i++) {
-        const zs_spirv_parameter *parameter = &module->parameters.items[routine->first_parameter + i];
+        const zs_spirv_parameter *parameter = zs_parameters(module, routine) + i;
         zs_fill_zeros(&run->machine, parameter->type, arguments + at);
         at += parameter->size;
     }

@@ -1,4 +1,4 @@
-// The inside of a source, and one symbolic run of one of its shaders.
+// The inside of a source, and one symbolic run of one of its scripts.
 #ifndef ZS_SOURCE_RUN_H
 #define ZS_SOURCE_RUN_H
 
@@ -17,7 +17,7 @@ typedef struct zs_entry {
 
 struct zs_source {
     zs_project *project;
-    zs_function *model; // of a .vm, which has no shaders
+    zs_function *model; // of a .vm, which has no scripts
     zs_script passes[ZS_MAX_PASSES], expressions[2];
     zs_entry entries[2]; // for each zs_source_part
     const char *entry_name;
@@ -73,7 +73,8 @@ void zs_run_main_image(zs_run *run, zs_ref color[4]);
 zs_status zs_run_finish(zs_run *run, const zs_ref *outputs, size_t count, zs_function **function);
 
 // The outputs of a function with no uniforms, by the builder's folding. NaN for those that need a loop.
-void zs_fold_function(const zs_function *function, const float *inputs, float *outputs);
+// False when memory runs out.
+bool zs_fold_function(const zs_function *function, const float *inputs, float *outputs);
 
 // A uniform word, as the run's shader sees it.
 zs_ref zs_run_float_uniform(const zs_run *run, uint32_t word);

@@ -10,19 +10,73 @@
 // expect as well. The first version starts fastest; it lacks only rare built-ins and later syntax.
 static const char *const versions[] = {"130", "440 compatibility"};
 
-static const char *const sampler_types[] = {
-    [ZS_SAMPLER_2D] = "sampler2D", [ZS_SAMPLER_CUBE] = "samplerCube", [ZS_SAMPLER_3D] = "sampler3D"};
+// What a unit is compiled from and to.
+typedef struct attempt {
+    const zs_unit *unit;
+    zs_channel *channels;
+    bool is_color, can_hide_numbers;
+    zs_spirv *spirv;
+} attempt;
 
-static zs_status compile(const zs_unit *unit, const zs_pass *pass, const char *version,
-                         zs_glsl_dialect dialect, zs_spirv *spirv, uint32_t *progress, zs_error *error)
+static zs_status compile_as(const attempt *a, const char *version, bool hides_numbers, uint32_t *progress,
+                            zs_error *error)
 {
     char head[1024];
     int length = snprintf(head, sizeof head, "#version %s\n%s", version, zs_shadertoy_declarations);
     for (int i = 0; i < ZS_CHANNELS; i++)
         length += snprintf(head + length, sizeof head - (size_t)length, "uniform %s iChannel%d;",
-                           sampler_types[pass->channels[i].type], i);
-    dialect.frame = (zs_compute_frame){.head = head, .tail = "void main() {}"};
-    return zs_unit_compile(unit, &dialect, spirv, progress, error);
+                           zs_sampler_name(a->channels[i].type), i);
+    zs_glsl_dialect dialect = {.stage = ZS_STAGE_SYMBOLIC,
+                               .frame = {.head = head, .tail = "void main() {}"},
+                               .is_color = a->is_color,
+                               .hides_numbers = hides_numbers};
+    ZS_TRY(zs_unit_compile(a->unit, &dialect, a->spirv, progress, error));
+    return hides_numbers ? zs_numbers_restore(a->spirv, error) : ZS_OK;
+}
+
+static zs_status compile(const attempt *a, uint32_t *progress, zs_error *error)
+{
+    zs_status status = ZS_BAD_INPUT;
+    for (int hides = a->can_hide_numbers; hides >= 0; hides--)
+        for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
+            status = compile_as(a, versions[i], hides, progress, error);
+    return status;
+}
+
+static bool mentions_channel(const zs_tokens *tokens)
+{
+    for (size_t i = 0; i < tokens->count; i++)
+        if (zs_is_sampler_type(&tokens->items[i]) ||
+            !strncmp(tokens->items[i].word->text, "iChannel", strlen("iChannel")))
+            return true;
+    return false;
+}
+
+// After a failure that got as far as `furthest`: tries each channel as a cube map, then each as a volume, and
+// starts again whenever that helps.
+static zs_status guess_channels(const attempt *a, uint32_t furthest, zs_error *error)
+{
+    for (size_t next = 0; next < 2 * (size_t)ZS_CHANNELS;) {
+        zs_channel *channel = &a->channels[next % ZS_CHANNELS], before = *channel;
+        const char *extension = channel->path ? strrchr(channel->path, '.') : NULL;
+        bool is_volume = next++ >= ZS_CHANNELS || (extension && !strcmp(extension, ".bin"));
+        channel->type = is_volume ? ZS_SAMPLER_3D : ZS_SAMPLER_CUBE;
+        channel->what = is_volume ? "volume" : "cubemap";
+        channel->flip = false;
+        uint32_t progress;
+        zs_error fault;
+        zs_status status = compile(a, &progress, &fault);
+        if (status != ZS_BAD_INPUT)
+            return status == ZS_OK ? ZS_OK : zs_fail_memory(error);
+        if (progress <= furthest) {
+            *channel = before;
+            continue;
+        }
+        zs_error_format(error, "%s", fault.message);
+        furthest = progress;
+        next = 0;
+    }
+    return ZS_BAD_INPUT;
 }
 
 static bool find_sites(zs_script *script, uint32_t caller)
@@ -30,7 +84,7 @@ static bool find_sites(zs_script *script, uint32_t caller)
     const zs_module *module = script->module;
     const zs_routine *routine = &module->routines.items[caller];
     uint32_t block = 0, loop_end = 0;
-    for (const uint32_t *words = routine->words; words < routine->end; words += zs_word_count(words)) {
+    ZS_EACH_INSTRUCTION (words, routine->words, routine->end) {
         if (zs_opcode(words) == SpvOpLabel) {
             block = module->ids[words[1]].slot;
             loop_end = ZS_MAX(loop_end, module->blocks.items[block].merge);
@@ -43,14 +97,13 @@ static bool find_sites(zs_script *script, uint32_t caller)
     return true;
 }
 
-static zs_status index_shader(zs_script *script, const zs_files *files, zs_error *error)
+static zs_status index_script(zs_script *script, const zs_files *files, zs_error *error)
 {
     zs_error what;
     zs_status status = zs_module_create(script->spirv.words, script->spirv.count, &script->module, &what);
     if (status != ZS_OK)
         return status == ZS_BAD_INPUT ? zs_fail_at(files, 0, error, "%s", what.message)
                                       : zs_fail_memory(error);
-    zs_numbers_restore(script->module);
     const zs_module *module = script->module;
     script->main_image = ZS_NO_ROUTINE;
     for (uint32_t i = 0; i < module->routines.count; i++) {
@@ -63,57 +116,27 @@ static zs_status index_shader(zs_script *script, const zs_files *files, zs_error
 }
 
 zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_script *script, uint32_t *progress, zs_error *error)
+                            zs_script *script, zs_error *error)
 {
     zs_unit unit;
-    zs_unit_read(&unit, project, pass, expression, error);
     *script = (zs_script){.pass = pass};
-    zs_status status = ZS_BAD_INPUT;
-    for (int hides = unit.status == ZS_OK && zs_numbers_hide(&unit); hides >= 0; hides--) {
-        zs_glsl_dialect dialect = {.stage = ZS_STAGE_SYMBOLIC, .is_color = is_color, .hides_numbers = hides};
-        for (size_t i = 0; i < ZS_COUNT(versions) && status == ZS_BAD_INPUT; i++)
-            status =
-                compile(&unit, &project->passes[pass], versions[i], dialect, &script->spirv, progress, error);
+    zs_status status = zs_unit_read(&unit, project, pass, expression, error);
+    if (status == ZS_OK) {
+        attempt a = {&unit, project->passes[pass].channels, is_color, zs_numbers_hide(&unit), &script->spirv};
+        uint32_t progress;
+        status = compile(&a, &progress, error);
+        if (!project->channels_known &&
+            (mentions_channel(&unit.tokens) || mentions_channel(&unit.expression))) {
+            status = status == ZS_BAD_INPUT ? guess_channels(&a, progress, error) : status;
+            project->channels_known = true;
+        }
     }
     zs_unit_free(&unit);
     if (status == ZS_OK)
-        status = index_shader(script, &project->files, error);
+        status = index_script(script, &project->files, error);
     if (status != ZS_OK)
         zs_script_free(script);
     return status;
-}
-
-// `progress` is UINT32_MAX where it compiles.
-static zs_status try_channels(zs_project *project, uint32_t *progress, zs_error *error)
-{
-    zs_script script;
-    zs_status status = zs_script_compile(project, 0, NULL, false, &script, progress, error);
-    zs_script_free(&script);
-    if (status == ZS_OK)
-        *progress = UINT32_MAX;
-    return status == ZS_BAD_INPUT ? ZS_OK : status;
-}
-
-zs_status zs_script_guess_channels(zs_project *project, zs_error *error)
-{
-    uint32_t furthest = 0, progress = 0;
-    ZS_TRY(try_channels(project, &furthest, error));
-    for (size_t i = 0; i < 2 * (size_t)ZS_CHANNELS && furthest != UINT32_MAX; i++) {
-        zs_channel *channel = &project->passes[0].channels[i % ZS_CHANNELS], before = *channel;
-        const char *extension = channel->path ? strrchr(channel->path, '.') : NULL;
-        bool is_volume = i >= ZS_CHANNELS || (extension && !strcmp(extension, ".bin"));
-        channel->type = is_volume ? ZS_SAMPLER_3D : ZS_SAMPLER_CUBE;
-        channel->what = is_volume ? "volume" : "cubemap";
-        channel->flip = false;
-        ZS_TRY(try_channels(project, &progress, error));
-        if (progress > furthest) {
-            furthest = progress;
-            i = SIZE_MAX; // from the first again
-        } else {
-            *channel = before;
-        }
-    }
-    return ZS_OK;
 }
 
 void zs_script_free(zs_script *script)
@@ -144,14 +167,15 @@ uint8_t *zs_script_reach(const zs_script *script, uint32_t from)
     return reached;
 }
 
-size_t zs_script_weight(const zs_script *script, uint32_t routine)
+bool zs_script_weigh(const zs_script *script, uint32_t routine, size_t *weight)
 {
+    const zs_routine *routines = script->module->routines.items;
     uint8_t *reached = zs_script_reach(script, routine);
-    size_t weight = 0;
+    *weight = 0;
+    if (!reached)
+        return false;
     for (size_t i = 0; i < script->module->routines.count; i++)
-        if (reached ? reached[i] : i == routine)
-            weight +=
-                (size_t)(script->module->routines.items[i].end - script->module->routines.items[i].words);
+        *weight += reached[i] ? (size_t)(routines[i].end - routines[i].words) : 0;
     free(reached);
-    return weight;
+    return true;
 }

@@ -19,14 +19,13 @@ typedef struct zs_script {
     ZS_ARRAY(zs_site) sites; // in the order of the text
 } zs_script;
 
-// `expression` may be NULL. On failure the script is empty, and `progress` is as zs_unit_compile() gives it.
+// `expression` may be NULL. On failure the script is empty.
+//
+// Pasted GLSL does not say which channels were cube maps or volumes. The first text that reads any gives each
+// the type under which it compiles furthest.
 zs_status zs_script_compile(zs_project *project, size_t pass, const zs_file *expression, bool is_color,
-                            zs_script *script, uint32_t *progress, zs_error *error);
+                            zs_script *script, zs_error *error);
 void zs_script_free(zs_script *script);
-
-// Pasted GLSL does not say which channels were cube maps or volumes. This gives each the type under which
-// the text compiles furthest.
-zs_status zs_script_guess_channels(zs_project *project, zs_error *error);
 
 enum { ZS_REACHED = 1, ZS_REACHED_IN_LOOP = 2 };
 
@@ -34,7 +33,7 @@ enum { ZS_REACHED = 1, ZS_REACHED_IN_LOOP = 2 };
 // out.
 uint8_t *zs_script_reach(const zs_script *script, uint32_t from);
 
-// The words of a routine and of all that it leads to.
-size_t zs_script_weight(const zs_script *script, uint32_t routine);
+// The words of a routine and of all that it leads to. False when memory runs out.
+bool zs_script_weigh(const zs_script *script, uint32_t routine, size_t *weight);
 
 #endif

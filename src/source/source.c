@@ -7,11 +7,9 @@
 
 static zs_status compile_passes(zs_source *source, zs_error *error)
 {
-    uint32_t progress;
     for (size_t pass = 0; pass < source->project->pass_count; pass++)
         if (source->project->passes[pass].kind != ZS_PASS_CUBE)
-            ZS_TRY(zs_script_compile(source->project, pass, NULL, false, &source->passes[pass], &progress,
-                                     error));
+            ZS_TRY(zs_script_compile(source->project, pass, NULL, false, &source->passes[pass], error));
     return ZS_OK;
 }
 
@@ -19,18 +17,21 @@ static zs_status compile_passes(zs_source *source, zs_error *error)
 static zs_status start_expression(const zs_script *script, zs_source_part part, zs_entry *entry,
                                   zs_error *error)
 {
-    uint32_t routine = zs_module_find(script->module, ZS_EXPRESSION_NAME, 0);
+    uint32_t routine = zs_module_routine(script->module, ZS_EXPRESSION_NAME);
     *entry = (zs_entry){script, routine, ZS_NO_ROUTINE, NULL, 0, 3, 0, part == ZS_SOURCE_COLOR ? 3 : 1};
     uint8_t *reached = zs_script_reach(script, script->main_image), *used = zs_script_reach(script, routine);
     size_t heaviest = 0;
-    for (uint32_t i = 0; reached && used && i < script->module->routines.count; i++) {
-        size_t weight = reached[i] && used[i] && i != script->main_image ? zs_script_weight(script, i) : 0;
+    bool weighed = reached && used;
+    for (uint32_t i = 0; weighed && i < script->module->routines.count; i++) {
+        size_t weight = 0;
+        if (reached[i] && used[i] && i != script->main_image)
+            weighed = zs_script_weigh(script, i, &weight);
         if (weight > heaviest) {
             heaviest = weight;
             entry->setup = i;
         }
     }
-    for (size_t i = 0; reached && i < script->sites.count; i++) {
+    for (size_t i = 0; i < script->sites.count; i++) {
         const zs_site *site = &script->sites.items[i];
         if (!strncmp(script->module->routines.items[site->caller].name, ZS_SHORT_PREFIX,
                      strlen(ZS_SHORT_PREFIX))) {
@@ -38,10 +39,9 @@ static zs_status start_expression(const zs_script *script, zs_source_part part, 
             entry->short_site = site->words;
         }
     }
-    zs_status status = reached && used ? ZS_OK : zs_fail_memory(error);
     free(reached);
     free(used);
-    return status;
+    return weighed ? ZS_OK : zs_fail_memory(error);
 }
 
 // An expression belongs to the first pass that can compile it and calls what it calls; failing that, to the
@@ -63,9 +63,8 @@ static zs_status compile_expression(zs_source *source, zs_source_part part, cons
             continue;
         zs_script script;
         zs_entry found;
-        uint32_t progress;
-        zs_status status = zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &script, &progress,
-                                             i ? NULL : error);
+        zs_status status =
+            zs_script_compile(project, pass, file, part == ZS_SOURCE_COLOR, &script, i ? NULL : error);
         if (status == ZS_BAD_INPUT)
             continue;
         if (status == ZS_OK)
@@ -92,12 +91,12 @@ static zs_status find_entry(zs_source *source, zs_error *error)
     return ZS_OK;
 }
 
-static zs_status add_uniforms(zs_source *source, const zs_script *shaders, size_t count, zs_error *error)
+static zs_status add_uniforms(zs_source *source, const zs_script *scripts, size_t count, zs_error *error)
 {
     for (size_t i = 0; i < count; i++)
-        if (shaders[i].module)
+        if (scripts[i].module)
             ZS_TRY(
-                zs_uniform_table_add(&source->uniforms, shaders[i].module, &source->project->files, error));
+                zs_uniform_table_add(&source->uniforms, scripts[i].module, &source->project->files, error));
     return ZS_OK;
 }
 

@@ -27,6 +27,10 @@ typedef struct zs_uniform {
     bool built_in; // one of Shadertoy's
 } zs_uniform;
 
+// Checks a setting, and gives it as `count` words. On failure some of them may have changed.
+zs_status zs_uniform_encode(const zs_uniform *uniform, const double *values, size_t count, uint32_t *words,
+                            zs_error *error);
+
 // The user's uniforms and all of Shadertoy's, used or not. They lie in one array of words.
 typedef struct zs_uniforms {
     const zs_uniform *items;

@@ -6,8 +6,10 @@
 #include "source/module.h"
 
 #include <spirv/unified1/spirv.h>
+#include <string.h>
 
 #define ZS_SPIRV_HEADER_WORDS 5
+#define ZS_SPIRV_BOUND_WORD 3 // in the header: one past the highest id
 #define ZS_NO_ROUTINE UINT32_MAX
 
 // A pointer is a cell, moved on by the indices that are not constant.
@@ -77,6 +79,25 @@ static inline uint32_t zs_word_count(const uint32_t *words)
     return words[0] >> SpvWordCountShift;
 }
 
+static inline void zs_set_opcode(uint32_t *words, SpvOp opcode)
+{
+    words[0] = zs_word_count(words) << SpvWordCountShift | opcode;
+}
+
+// From `first` up to `end`.
+#define ZS_EACH_INSTRUCTION(at, first, end)                                                                  \
+    for (const uint32_t *(at) = (first); (at) < (end); (at) += zs_word_count(at))
+
+static inline bool zs_is_named(const zs_routine *routine, const char *name)
+{
+    return (size_t)routine->name_length == strlen(name) && !strncmp(routine->name, name, strlen(name));
+}
+
+static inline const zs_spirv_parameter *zs_parameters(const zs_module *module, const zs_routine *routine)
+{
+    return module->parameters.items + routine->first_parameter;
+}
+
 static inline zs_scalar zs_type_scalar(const zs_module *module, uint32_t type, uint32_t index)
 {
     return module->scalars.items[module->ids[type].slot + index];
@@ -102,13 +123,16 @@ static inline bool zs_is_float_vector(const zs_module *module, uint32_t type, ui
 // Moves `type` to its member, column or element. Returns the scalars that stand before that.
 uint32_t zs_type_descend(const zs_module *module, uint32_t *type, uint32_t index);
 
-// The members, columns or elements of a composite type.
+// The members, columns or elements of a type; 0 for a scalar or an array of no set length.
 uint32_t zs_type_length(const zs_module *module, uint32_t type);
 
 // A member's name, or "".
 const char *zs_member_name(const zs_module *module, uint32_t type, uint32_t member);
 
-// The next routine of this name from `first` on, or ZS_NO_ROUTINE.
-uint32_t zs_module_find(const zs_module *module, const char *name, uint32_t first);
+// The first routine of this name, or ZS_NO_ROUTINE.
+uint32_t zs_module_routine(const zs_module *module, const char *name);
+
+// The id of the global variable of this name, or 0.
+uint32_t zs_module_global(const zs_module *module, const char *name);
 
 #endif

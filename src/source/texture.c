@@ -1,5 +1,6 @@
 // Channels as the field sees them: media as table reads, and a Buffer as its own mainImage in frame 0.
 #include "base/error.h"
+#include "formats/picture.h"
 #include "graph/symbols.h"
 #include "graph/transform.h"
 #include "source/formulas.h"

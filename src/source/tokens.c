@@ -65,7 +65,7 @@ zs_word *zs_unit_word(zs_unit *unit, const char *text, size_t length)
     }
     memcpy(word->text, text, length);
     word->next = *bucket;
-    unit->word_count++;
+    word->number = (uint32_t)unit->word_count++;
     return *bucket = word;
 }
 

@@ -4,6 +4,10 @@
 #include "graph/symbols.h"
 #include "source/rewrite.h"
 
+#include <float.h>
+
+#define MAX_UNIFORMS 10000
+
 const zs_uniform zs_shadertoy_uniforms[] = {
     {"iResolution", ZS_SCALAR_FLOAT, ZS_RESOLUTION_WORD, 3, true},
     {"iTime", ZS_SCALAR_FLOAT, ZS_TIME_WORD, 1, true},
@@ -21,6 +25,36 @@ const char zs_shadertoy_declarations[] = "uniform vec3 iResolution, iChannelReso
                                          "uniform float iChannelTime[4];"
                                          "uniform vec4 iMouse, iDate;"
                                          "uniform int iFrame;";
+
+static zs_status encode_scalar(const zs_uniform *uniform, double number, uint32_t *word, zs_error *error)
+{
+    static const struct {
+        double least, greatest;
+        const char *kind;
+    } scalars[] = {[ZS_SCALAR_FLOAT] = {-FLT_MAX, FLT_MAX, "a finite float"},
+                   [ZS_SCALAR_INT] = {INT32_MIN, INT32_MAX, "an int"},
+                   [ZS_SCALAR_UINT] = {0, UINT32_MAX, "a uint"},
+                   [ZS_SCALAR_BOOL] = {0, 1, "a bool (0 or 1)"}};
+    bool is_float = uniform->scalar == ZS_SCALAR_FLOAT;
+    if (!(number >= scalars[uniform->scalar].least && number <= scalars[uniform->scalar].greatest) ||
+        (!is_float && number != floor(number)))
+        return zs_fail(error, ZS_BAD_INPUT, "uniform '%s': %g is not %s", uniform->name, number,
+                       scalars[uniform->scalar].kind);
+    *word = is_float ? zs_float_bits((float)number)
+                     : (uint32_t)(int64_t)(uniform->scalar == ZS_SCALAR_BOOL ? -number : number);
+    return ZS_OK;
+}
+
+zs_status zs_uniform_encode(const zs_uniform *uniform, const double *values, size_t count, uint32_t *words,
+                            zs_error *error)
+{
+    if (count != uniform->word_count)
+        return zs_fail(error, ZS_BAD_INPUT, "uniform '%s' takes %u value%s, not %zu", uniform->name,
+                       uniform->word_count, uniform->word_count == 1 ? "" : "s", count);
+    for (size_t i = 0; i < count; i++)
+        ZS_TRY(encode_scalar(uniform, values[i], &words[i], error));
+    return ZS_OK;
+}
 
 zs_status zs_uniform_table_start(zs_uniform_table *table, zs_error *error)
 {
@@ -45,6 +79,7 @@ typedef struct walk {
     zs_machine *machine;
     void (*visit)(struct walk *walk, zs_ref *cells, uint32_t type, bool is_sampler);
     char name[1024];
+    uint32_t count; // of the parts so far
     const zs_uniform_table *table;
     const uint32_t *words;
     zs_uniform_table *growing;
@@ -58,14 +93,16 @@ static void walk_type(walk *w, zs_ref *cells, uint32_t type)
     while (zs_opcode(module->ids[element].words) == SpvOpTypeArray)
         zs_type_descend(module, &element, 0);
     if (zs_opcode(module->ids[element].words) != SpvOpTypeStruct) {
-        w->visit(w, cells, type, zs_opcode(module->ids[element].words) == SpvOpTypeSampledImage);
+        if (++w->count > MAX_UNIFORMS)
+            zs_machine_stop(w->machine, ZS_BAD_INPUT);
+        else
+            w->visit(w, cells, type, zs_opcode(module->ids[element].words) == SpvOpTypeSampledImage);
         return;
     }
     size_t length = strlen(w->name), room = sizeof w->name - length;
-    for (uint32_t i = 0; i < zs_type_length(module, type); i++) {
+    for (uint32_t i = 0; i < zs_type_length(module, type) && w->machine->status == ZS_OK; i++) {
         if (element == type)
-            snprintf(w->name + length, room, "%s%s", length ? "." : "",
-                     zs_own_name(zs_member_name(module, type, i)));
+            snprintf(w->name + length, room, ".%s", zs_own_name(zs_member_name(module, type, i)));
         else
             snprintf(w->name + length, room, "[%u]", i);
         uint32_t part = type, offset = zs_type_descend(module, &part, i);
@@ -79,10 +116,9 @@ static void walk_uniforms(walk *w)
     const zs_module *module = w->machine->module;
     for (const uint32_t *words = module->first; words < module->functions && w->machine->status == ZS_OK;
          words += zs_word_count(words))
-        if (zs_opcode(words) == SpvOpVariable &&
-            (words[3] == SpvStorageClassUniformConstant || words[3] == SpvStorageClassUniform)) {
+        if (zs_opcode(words) == SpvOpVariable && words[3] == SpvStorageClassUniformConstant) {
             const zs_definition *variable = &module->ids[words[2]];
-            snprintf(w->name, sizeof w->name, "%s", variable->name ? zs_own_name(variable->name) : "");
+            snprintf(w->name, sizeof w->name, "%s", zs_own_name(variable->name));
             walk_type(w, w->machine->state->cells.items + variable->cell, zs_pointee(module, words[2]));
         }
 }
@@ -118,10 +154,13 @@ zs_status zs_uniform_table_add(zs_uniform_table *table, const zs_module *module,
     zs_machine machine;
     zs_machine_start(&machine, module, graph, (zs_machine_host){0});
     walk_uniforms(&(walk){.machine = &machine, .visit = add_part, .growing = table, .files = files});
-    bool added = machine.status == ZS_OK && graph->status == ZS_OK;
+    zs_status status = graph->status == ZS_OK ? machine.status : ZS_NO_MEMORY;
     zs_machine_free(&machine);
     zs_graph_destroy(graph);
-    return added ? ZS_OK : zs_fail_memory(error);
+    if (status == ZS_BAD_INPUT)
+        return zs_fail_at(files, 0, error,
+                          "there are more than %d uniforms, counting each member of a struct", MAX_UNIFORMS);
+    return status == ZS_OK ? ZS_OK : zs_fail_memory(error);
 }
 
 static void bind_part(walk *w, zs_ref *cells, uint32_t type, bool is_sampler)

@@ -7,6 +7,7 @@
 
 enum { ZS_RESOLUTION_WORD = 0, ZS_TIME_WORD = 3, ZS_FRAME_WORD = 6, ZS_SHADERTOY_WORDS = 20 };
 
+// passes/head.glsl has them in the same order.
 extern const zs_uniform zs_shadertoy_uniforms[9];
 
 // The same as GLSL, with iChannelResolution, which the channels decide.

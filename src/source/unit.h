@@ -30,7 +30,8 @@ enum {
     ZS_WORD_LIBRARY = 256, // declared in the shape library
     ZS_WORD_REACHED = 512,
     ZS_WORD_UNFOLDED = 1024, // constant on Shadertoy, but glslang cannot fold it
-    ZS_WORD_COUNTED = 2048,
+    ZS_WORD_COUNTED = 2048,  // these two are for numbers.c
+    ZS_WORD_HIDDEN = 4096,
 };
 
 // A spelling. Each stands once in a unit.
@@ -38,7 +39,9 @@ typedef struct zs_word {
     struct zs_word *next;
     struct zs_macro *macro; // or NULL
     uint32_t flags;
+    uint32_t number;      // in the order of first use
     uint32_t parts;       // not 0 for a struct's name; see limits.c
+    int32_t constant;     // the least positive value of the integer constants of this name, or 0
     uint32_t last_caller; // of a function, from 1
     char text[];
 } zs_word;
@@ -60,6 +63,7 @@ typedef struct zs_item {
     const zs_token *first, *end;
     const zs_token *name; // of a function or its prototype; otherwise NULL
     const zs_token *body; // a function's brace; otherwise NULL
+    bool uniform;         // a member of a uniform block is an item of its own
     bool unfolded;        // a constant that has to be a variable
     bool reached;
 } zs_item;
@@ -94,6 +98,11 @@ static inline bool zs_is_any(const zs_token *token, const char *symbols)
 static inline bool zs_is_plain_name(const zs_token *token)
 {
     return token->kind == ZS_TOKEN_NAME && !(token->word->flags & ZS_WORD_STATEMENT);
+}
+
+static inline bool zs_is_sampler_type(const zs_token *token)
+{
+    return !(token->word->flags & ZS_WORD_DECLARED) && strstr(token->word->text, "sampler");
 }
 
 // For a token of the user's that can see the shape library.
@@ -136,6 +145,9 @@ void zs_macros_expand(zs_unit *unit, const zs_token *first, const zs_token *end,
 // The condition of the #if or #elif on `line`.
 bool zs_condition_holds(zs_unit *unit, uint32_t line, const zs_token *first, const zs_token *end);
 
+// The value of a plain integer expression, whose names stand for their `constant`. 0 for any other.
+int32_t zs_integer_value(const zs_token *first, const zs_token *end);
+
 // preprocess.c
 
 // Appends a file's active tokens to the unit's own. The first call defines the site's macros.
@@ -151,8 +163,9 @@ void zs_unit_check(zs_unit *unit);
 
 // outline.c
 
-// Finishes the tokens, splits them into items, and sets the flags of their words. Where the source includes
-// the shape library or there is an expression, it also finds which of the library's items are reached.
+// Finishes the tokens, drops their precisions and layouts, splits them into items, and sets the flags of
+// their words. Where the source includes the shape library or there is an expression, it also finds which of
+// the library's items are reached.
 void zs_unit_outline(zs_unit *unit, const zs_file *expression);
 
 // Sets `reached` on the items that the words with ZS_WORD_REACHED lead to, and that flag on their words.
@@ -161,7 +174,6 @@ void zs_items_reach(zs_items *items);
 // Past the token, or past the whole of the brackets that it opens.
 const zs_token *zs_skip(const zs_token *token);
 
-// Past qualifiers, with `layout(...)` among them.
 const zs_token *zs_skip_qualifiers(const zs_token *token);
 
 // Where a declaration of variables starts at `token`, the first of their names; otherwise NULL.
@@ -169,5 +181,14 @@ const zs_token *zs_first_declarator(const zs_token *token);
 
 // The comma or semicolon after this variable and its initialiser.
 const zs_token *zs_declarator_end(const zs_token *name);
+
+// The declaration's next name, or NULL.
+const zs_token *zs_next_declarator(const zs_token *name);
+
+// Past the token and any array sizes that follow it.
+const zs_token *zs_skip_sizes(const zs_token *token);
+
+// Whether the qualifier is among those that start at `token`.
+bool zs_has_qualifier(const zs_token *token, const char *qualifier);
 
 #endif

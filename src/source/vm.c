@@ -210,10 +210,11 @@ zs_status zs_vm_read(const zs_files *files, const zs_file *file, zs_function **f
         size *= 2;
     reader r = {files, file->first_line, zs_graph_create(), calloc(size, sizeof(binding)), size - 1};
     zs_status status = r.graph && r.bindings ? ZS_OK : zs_fail_memory(error);
+    if (status == ZS_OK)
+        r.graph->simplify = true;
     zs_ref result = 0;
     for (const char *at = file->text; status == ZS_OK && r.line - file->first_line < file->line_count;
          at = strchrnul(at, '\n') + 1, r.line++) {
-        r.graph->simplify = true;
         r.graph->line = r.line;
         status = read_line(&r, at, &result, error);
     }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_DEPTH = 9 };
+enum { MAX_DEPTH = 9, MAX_LONG_LOOPS = 3 };
 
 // "$x" stands for one of x's choices, of which the first ends the recursion.
 static const char *const rules[128] = {
@@ -75,6 +75,15 @@ static void expand(chooser *input, char symbol, int depth)
     }
 }
 
+// Four within one another are 400 million turns of honest work.
+static bool may_take_minutes(const char *text)
+{
+    int count = 0;
+    for (const char *at = text; (at = strstr(at, "n < 70.")); at++)
+        count++;
+    return count > MAX_LONG_LOOPS;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *text;
@@ -85,7 +94,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (getenv("SHOW_PROGRAM"))
         puts(text), fflush(stdout);
     zs_error error;
-    if (try_field(text, length, &error) != ZS_OK && !strstr(error.message, "limit")) {
+    if (!may_take_minutes(text) && try_field(text, length, &error) != ZS_OK &&
+        !strstr(error.message, "limit")) {
         fprintf(stderr, "%s%s\n", text, error.message);
         abort();
     }

@@ -80,6 +80,12 @@ static void glsl_means_what_it_does_on_the_site(void **state)
              "o.g = smoothstep(.25, .25, f.x); o.b = smoothstep(vec2(iTime + 1.), vec2(iTime + 1.), f).y;"),
          {7.75f, 1, 0}},
         {MAIN("o.rg = mod(f + 2., vec2(0, 2));"), {2.5f, 0.5f, 0}},
+        {MAIN("o.r = (vec3(1, 2, 3) + iTime)[iFrame + 7]; o.g = float((iFrame - 7) % 3);"), {3, -1, 0}},
+        {"void once(int i, out float a) { if (i == 0) a = 5.; }" MAIN(
+             "for (int i = iFrame; i < 3; i++) { once(i, o.g); o.r += o.g; }"),
+         {5, 0, 0}},
+        {"float zs_time = 3., ZS_TABLE = 2., indexable;" MAIN("o.rgb = vec3(zs_time, ZS_TABLE, indexable);"),
+         {3, 2, 0}},
         {"#define mainImage(O, U) O.rg = 4. * U", {2, 2, 0}},
         {"float up(float x) { for (;;) { if (x > 4.) return x; x++; } }" MAIN(
              "o.r = up(iTime); do o.g++; while (o.g < 3. && up(o.g) > 0.);"
@@ -118,6 +124,8 @@ static void large_arrays_keep_their_meaning(void **state)
              "g[iFrame + 5].v.y = 4.; for (int i = iFrame; i < 2; i++) o.r += use(i);"
              "o.g = g[iFrame + 5].v.y; o.b = g[iFrame + 1000].v.x + float(g[iFrame].n);"),
          {2, 4, 0}},
+        {"const double a[] = {" EIGHT EIGHT EIGHT EIGHT "99};" MAIN("o.r = float(a[iFrame + 2]);"),
+         {3, 0, 0}},
     };
     check_examples(cases, sizeof cases / sizeof *cases);
 }
@@ -152,6 +160,42 @@ static void each_uniform_arrives(void **state)
     }
     assert_pixel(shader, 4321, 8765, 19);
     zs_shader_destroy(shader);
+}
+
+static void own_uniforms_of_every_kind_arrive(void **state)
+{
+    (void)state;
+    zs_shader *shader = compile_shader(
+        "const int two = 2; layout(binding = 9) uniform Block { int n; bool on; float iTime; };"
+        "uniform mat2x3 m; uniform vec2 a[two]; uniform Named { float x; } b; uniform struct S { int k; } "
+        "s;" MAIN("o.rgb = vec3(float(n + s.k) + (on ? 10. : 0.) + b.x, m[1].x + iTime, a[1].x);"));
+    set(shader, "n", 1, (double[]){-3});
+    set(shader, "on", 1, (double[]){1});
+    set(shader, "m", 6, (double[]){1, 2, 3, 4, 5, 6});
+    set(shader, "a", 4, (double[]){1, 2, 3, 4});
+    set(shader, "iTime", 1, (double[]){.5});
+    assert_int_equal(zs_shader_set_uniform(shader, "n", (double[]){1.5}, 1, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "1.5 is not an int");
+    assert_int_equal(zs_shader_set_uniform(shader, "a", (double[]){1, 2}, 2, &error), ZS_BAD_INPUT);
+    assert_contains(error.message, "takes 4 values, not 2");
+    assert_pixel(shader, 7, 4.5f, 3);
+    zs_shader_destroy(shader);
+}
+
+static void a_shader_reaches_no_memory_but_its_own(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        MAIN("zs_words[99] = 1u;"),
+        "layout(set = 3, binding = 0) buffer B { float a[]; };" MAIN("a[iFrame] = 1.;"),
+        "layout(binding = 9) writeonly uniform image2D a;" MAIN("imageStore(a, ivec2(0), o);"),
+        "shared float a;" MAIN("o.r = a;"),
+    };
+    zs_shader *shader;
+    for (size_t i = 0; i < ZS_COUNT(texts); i++) {
+        assert_int_equal(try_shader(texts[i], &shader, &error), ZS_BAD_INPUT);
+        assert_contains(error.message, "scene.glsl:1: ");
+    }
 }
 
 static void a_discarded_pixel_keeps_its_colour(void **state)
@@ -271,6 +315,8 @@ int main(void)
         cmocka_unit_test(glsl_means_what_it_does_on_the_site),
         cmocka_unit_test(large_arrays_keep_their_meaning),
         cmocka_unit_test(each_uniform_arrives),
+        cmocka_unit_test(own_uniforms_of_every_kind_arrive),
+        cmocka_unit_test(a_shader_reaches_no_memory_but_its_own),
         cmocka_unit_test(a_discarded_pixel_keeps_its_colour),
         cmocka_unit_test(an_endless_loop_names_its_line),
         cmocka_unit_test(many_short_loops_are_right_or_an_error),

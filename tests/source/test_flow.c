@@ -132,6 +132,14 @@ static void variables_start_at_zero_in_each_turn(void **state)
                          "  return n + g; }",
                          NULL),
                 6, 0);
+    assert_near(value_of("struct S { float a; };"
+                         "void once(int i, out S S, out highp float[2] b, out float c[2], out int) {"
+                         "  if (i == 0) S.a = b[1] = c[1] = 5.; }"
+                         "float map(vec3 p) { float n, b[2], c[2]; S s; int k;"
+                         "  for (int i; i < 3; i++) { once(i, s, b, c, k); n += s.a + b[1] + c[1]; }"
+                         "  return n; }",
+                         NULL),
+                15, 0);
 }
 
 static void a_branch_selects_on_its_own_condition(void **state)

@@ -32,6 +32,7 @@ static void with_no_main_image_the_form_decides(void **state)
         "map", 3);
     expect_field("float buffer(vec2 p) { return p.y; } float g(vec3 p, float r) { return r; }", "buffer", 2);
     expect_field("float f(vec3 p) { return p.x; } float g(vec3 p) { return f(p) + p.z; }", "g", 4);
+    expect_field("float map(vec3 p) { return normalize(-p.y); }", "map", -1);
     expect_field("vec4 map(vec3 p) { return vec4(1, .1 * sin(p.xy), p.y - 7.); }", "map", -5);
     assert_refused("float f(vec3 p) { return p.x; } vec2 h(vec2 p, int n, vec3 c) { return p; } float g(vec2 "
                    "p) { return p.y; }",
@@ -226,6 +227,8 @@ static void textures_are_filtered_wrapped_and_flipped(void **state)
     for (size_t i = 0; i < ZS_COUNT(rows); i++)
         assert_near(sampled("uniform sampler2D own;", rows[i].expression, "four.png", NULL), rows[i].expected,
                     1e-6);
+    assert_near(sampled("uniform sampler2D texture;", "texture2D(texture, p.xx * .25).x", "four.png", NULL),
+                .4, 1e-6);
 }
 
 #define TEXTURE(path)                                                                                        \
@@ -276,6 +279,11 @@ static void pasted_shaders_get_cube_maps_and_volumes(void **state)
     zs_field_destroy(field);
     write_bytes("noise.bin", "BIN\n\1\0\0\0\1\0\0\0\2\0\0\0\1\0\0\0\x33\xff", 22);
     assert_near(sampled(text, "sky(p / 6.).x", "noise.bin", NULL), .6, 1e-6);
+
+    // The pasted text itself need not name the channel.
+    assert_near(sampled("", "texture(iChannel0, p / 6.).x", "noise.bin", NULL), .6, 1e-6);
+    write_text("sky.glsl", "uniform samplerCube own; float map(vec3 p) { return texture(own, p).y; }");
+    assert_near(sampled("#include \"sky.glsl\"", NULL, "sky.png", NULL), .8, 1e-6);
 }
 
 static void only_a_channel_that_matters_must_be_there(void **state)

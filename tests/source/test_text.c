@@ -45,6 +45,19 @@ static void names_of_later_versions_are_the_users(void **state)
                 6, 0);
 }
 
+static void our_own_names_are_the_users_too(void **state)
+{
+    (void)state;
+    static const char text[] = "uniform float zs_x1_0 = 2., zsR_main = 3.;"
+                               "float zs_expression(vec3 p) { return p.z; }"
+                               "float zsL_f(vec3 p) { return zs_expression(p) * zs_x1_0 + zsR_main; }";
+    zs_field *field = compile_field(text, NULL);
+    assert_string_equal(zs_field_entry(field), "zsL_f");
+    assert_true(zs_field_reads_uniform(field, "zsR_main"));
+    zs_field_destroy(field);
+    assert_near(value_of(text, "zsL_f(p)"), 9, 0);
+}
+
 static void members_and_variables_may_share_other_names(void **state)
 {
     (void)state;
@@ -136,6 +149,7 @@ static void faults_name_their_line(void **state)
         {"#define F(a) a\nF(1", "scene.glsl:2: the arguments of macro F have no end"},
         {"float f(vec2 v); float f(vec3 v) { return 1.; }\nfloat map(vec3 p) { return f(p.xy); }",
          "scene.glsl:2: 'f'"},
+        {"uniform sampler2D a, b, c, d,\ne;", "scene.glsl:2: there are more samplers than the 4 channels"},
         {"float map(vec3 p) { return map(p); }", "scene.glsl: map is recursive"},
         {"\xff\xfe"
          "f",
@@ -216,8 +230,11 @@ static void uniforms_of_every_kind_can_be_set(void **state)
         "struct Part { int n; vec2 size; };"
         "uniform float r = .5, sample; uniform bool on = true; uniform mat2 m;"
         "uniform Part parts[2]; uniform Block { uint k; }; uniform float a[2] = float[](1., 2.);"
-        "uniform vec2 iResolution; uniform float iTime; float twice = 2. * r;",
-        "twice + sample + float(on) + m[1][0] + parts[1].size.y + float(k) + a[1] + iResolution.y + iTime");
+        "uniform vec2 iResolution; layout(std140) uniform Site { float iTime; }; uniform Named { float x; } "
+        "b;"
+        "float twice = 2. * r;",
+        "twice + sample + float(on) + m[1][0] + parts[1].size.y + float(k) + a[1] + iResolution.y + iTime + "
+        "b.x");
     float expected = 1 + 1 + 2 + 450;
     assert_near(value_at(field, 0, 0, 0), expected, 0);
     const struct {
@@ -231,6 +248,7 @@ static void uniforms_of_every_kind_can_be_set(void **state)
                     {"m", {0, 0, 5, 0}, 4, 5},
                     {"parts[1].size", {0, 7}, 2, 7},
                     {"k", {9}, 1, 9},
+                    {"b.x", {8}, 1, 8},
                     {"a", {0, 6}, 2, 4},
                     {"iResolution", {1, 50, 1}, 3, -400},
                     {"iTime", {2}, 1, 2}};
@@ -326,6 +344,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pasted_and_foreign_text_is_read),
         cmocka_unit_test(names_of_later_versions_are_the_users),
+        cmocka_unit_test(our_own_names_are_the_users_too),
         cmocka_unit_test(members_and_variables_may_share_other_names),
         cmocka_unit_test(constants_that_glslang_cannot_fold_are_taken),
         cmocka_unit_test(macros_expand_as_in_c),
