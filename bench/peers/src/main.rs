@@ -1,4 +1,4 @@
-//! Fidget's side of the benchmark. It takes the same arguments as `zeroset-bench`, which describes them.
+//! Fidget's side of the benchmark. It takes the same arguments as `bench/engine.c`, which describes them.
 use fidget::{
     context::Context,
     jit::{JitFunction, JitShape},
