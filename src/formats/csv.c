@@ -79,6 +79,20 @@ static bool is_blank(char character)
     return character == ' ' || character == '\t';
 }
 
+static bool starts_with(span text, const char *start)
+{
+    return (size_t)(text.end - text.start) >= strlen(start) && memcmp(text.start, start, strlen(start)) == 0;
+}
+
+// At the start of the text.
+static ptrdiff_t count_digits(span text)
+{
+    const char *at = text.start;
+    while (at < text.end && isdigit((unsigned char)*at))
+        at++;
+    return at - text.start;
+}
+
 // Drops blanks, no-break spaces and quotes from both ends.
 static span trim(span text)
 {
@@ -88,7 +102,7 @@ static span trim(span text)
             text.start++;
         else if (length >= 1 && (is_blank(text.end[-1]) || text.end[-1] == '"'))
             text.end--;
-        else if (length >= 2 && memcmp(text.start, "\u00a0", 2) == 0)
+        else if (starts_with(text, "\u00a0"))
             text.start += 2;
         else if (length >= 2 && memcmp(text.end - 2, "\u00a0", 2) == 0)
             text.end -= 2;
@@ -126,17 +140,32 @@ static bool is_empty(span line)
     return line.start == line.end;
 }
 
-// Drops the marks between thousands, as in 1,234.5.
-static bool parse_grouped(span cell, char group_mark, char decimal_mark, float *value)
+// The length of the mark between thousands that starts at `at`, or 0.
+static size_t group_mark_length(const char *at, const char *end, char decimal_mark)
+{
+    const char *const marks[] = {decimal_mark == '.'   ? ","
+                                 : decimal_mark == ',' ? "."
+                                                       : "'",
+                                 "'", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < ZS_COUNT(marks); i++)
+        if (starts_with((span){at, end}, marks[i]))
+            return strlen(marks[i]);
+    return 0;
+}
+
+// Drops the marks between thousands, as in 1,234.5 and 1 234,5 with a no-break space.
+static bool parse_grouped(span cell, char decimal_mark, float *value)
 {
     char plain[MAX_NUMBER_LENGTH];
     size_t length = 0;
-    const char *mark = memchr(cell.start, decimal_mark, (size_t)(cell.end - cell.start));
-    if (!mark || cell.end - cell.start > MAX_NUMBER_LENGTH)
+    if (cell.end - cell.start > MAX_NUMBER_LENGTH)
         return false;
-    for (const char *at = cell.start; at < cell.end; at++)
-        if (*at != group_mark || at == cell.start || at > mark || (mark - at) % 4 != 0)
-            plain[length++] = *at;
+    for (const char *at = cell.start; at < cell.end; at++) {
+        size_t mark = length ? group_mark_length(at, cell.end, decimal_mark) : 0;
+        if (mark && !memchr(plain, decimal_mark, length) && count_digits((span){at + mark, cell.end}) == 3)
+            at += mark;
+        plain[length++] = *at;
+    }
     return zs_float_parse(plain, plain + length, decimal_mark, value);
 }
 
@@ -147,8 +176,7 @@ static bool parse_number(span cell, float *value, char *mark)
     for (const char *at = cell.start; at < cell.end; at++)
         if (*at == '.' || *at == ',')
             *mark = *at;
-    return zs_float_parse(cell.start, cell.end, *mark, value) ||
-           parse_grouped(cell, *mark == '.' ? ',' : '.', *mark, value);
+    return zs_float_parse(cell.start, cell.end, *mark, value) || parse_grouped(cell, *mark, value);
 }
 
 static bool is_number(span cell)
@@ -203,7 +231,7 @@ static bool names_axis(span cell, int axis)
 // Where several cells name an axis, the shortest wins.
 static bool find_names(const cell_row *row, zs_csv_columns *columns)
 {
-    zs_csv_columns found = {row->count, {-1, -1, -1}};
+    zs_csv_columns found = {row->count, {-1, -1, -1}, 0};
     for (int axis = 0; axis < 3; axis++) {
         ptrdiff_t shortest = PTRDIFF_MAX;
         for (int i = 0; i < row->count; i++) {
@@ -237,7 +265,7 @@ static int choose_columns(const zs_csv_layout *csv, const cell_row *row, zs_csv_
         if (!is_number(row->cells[i]))
             return 0;
     int count = row->count - first;
-    *columns = (zs_csv_columns){row->count, {first, first + 1, count > 2 ? first + 2 : -1}};
+    *columns = (zs_csv_columns){row->count, {first, first + 1, count > 2 ? first + 2 : -1}, first};
     return count >= 2 ? count : 0;
 }
 
@@ -252,16 +280,24 @@ static bool note_header(zs_csv_layout *csv, span line)
     return false;
 }
 
-// NumPy writes its header as a comment. A spreadsheet's #N/A or #REF! is none.
+// What spreadsheets, R and Python write where a number is missing.
+static bool is_missing(span cell)
+{
+    static const char *const words[] = {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?",
+                                        "NA",   "N/A",   "n/a",     "None",    "null",  "NULL"};
+    for (size_t i = 0; i < ZS_COUNT(words); i++) {
+        const char *rest = starts_with(cell, words[i]) ? cell.start + strlen(words[i]) : NULL;
+        if (rest && (rest == cell.end || *cell.start == '#'))
+            return true;
+    }
+    return false;
+}
+
+// NumPy writes its header as a comment, and Markdown's fences come along from a chat.
 static bool skip_comment(zs_points *points, span line)
 {
-    static const char *const failed_cells[] = {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?"};
-    if (*line.start != '#')
-        return false;
-    for (size_t i = 0; i < ZS_COUNT(failed_cells); i++)
-        if (memmem(line.start, (size_t)(line.end - line.start), failed_cells[i], strlen(failed_cells[i])) ==
-            line.start)
-            return false;
+    if (*line.start != '#' || is_missing(line))
+        return starts_with(line, "```");
     if (!points->csv.separator)
         note_header(&points->csv, (span){line.start + 1, line.end});
     return true;
@@ -280,15 +316,16 @@ static zs_status find_layout(zs_points *points, span line, zs_error *error)
             csv->separator = *separator;
             return ZS_OK;
         }
-        if (count == 2)
+        if (count == 2 && !csv->columns.margin)
             return fail_line(points, error, "%s", "the point has no z");
-        if (count)
+        if (count > 3)
             return fail_line(
                 points, error,
                 "the row has %d numbers; write x, y and z alone, or name their columns in a header", count);
         int numbers = 0;
         for (int i = 0; i < row.count; i++)
-            numbers += is_number(row.cells[i]);
+            numbers += is_number(row.cells[i]) || is_missing(row.cells[i]);
+        damaged |= count == 2;
         damaged |= numbers >= 2 ? 2 * numbers > row.count
                                 : *separator != ' ' && row.count > 1 && is_number(row.cells[0]);
     }
@@ -306,6 +343,9 @@ static zs_status read_point(zs_points *points, span line, float *xyz, zs_error *
     if (row.count > columns->count)
         return fail_line(points, error, "the row has %d cells, and those above have %d", row.count,
                          columns->count);
+    for (int i = 0; i < ZS_MIN(columns->margin, row.count); i++)
+        if (row.cells[i].start < row.cells[i].end)
+            return fail_line(points, error, "cell %d is filled here, and empty above", i + 1);
     xyz[2] = 0;
     for (int axis = 0; axis < 3 && columns->of[axis] >= 0; axis++) {
         if (columns->of[axis] >= row.count)
@@ -327,7 +367,7 @@ static bool read_plain_line(zs_points *points, float *xyz)
 {
     zs_csv_layout *csv = &points->csv;
     const zs_csv_columns *columns = &csv->columns;
-    if (!csv->separator || csv->separator == csv->decimal_mark || csv->doubtful_line)
+    if (!csv->separator || csv->separator == csv->decimal_mark || csv->doubtful_line || columns->margin)
         return false;
     const char *at = points->buffer + csv->next, *end = points->buffer + csv->filled;
     float cells[MAX_CELLS];

@@ -17,6 +17,7 @@ typedef struct zs_npy_layout {
 // Where x, y and z stand in a row of `count` cells; z is -1 where there is none.
 typedef struct zs_csv_columns {
     int count, of[3];
+    int margin; // the empty cells at its start, where no header names the columns
 } zs_csv_columns;
 
 typedef struct zs_csv_layout {

@@ -34,6 +34,9 @@ static void reads_text_as_people_save_it(void **state)
         "1,5 -2 0,25\n4 5,5 -1234,5\n",
         "\"1,5\",\"-2\",\"0,25\"\n\"4\",\"5,5\",\"-1234,5\"\n",
         "1.5,-2,0.25\n4,5.5,\"-1,234.5\"\n",
+        "1,5;-2;0,25\n4;5,5;-1\u00a0234,5\n",
+        "1.5;-2;0.25\n4;5.5;-1'234.5\n",
+        "```csv\n1.5,-2,0.25\n4,5.5,-1234.5\n```\n",
         ",x,y,z\n0,1.5,-2,0.25\n1,4,5.5,-1234.5\n",
         "name,z,normal_x,pos_y,x,note\n\"a, b\",0.25,9,-2,1.5,\nc,-1234.5,9,5.5,4,far\n",
         "# z y x\n0.25,-2,1.5\n-1234.5,5.5,4\n",
@@ -56,6 +59,10 @@ static void names_the_line_and_the_cause(void **state)
         {"1,2,x3\n4,5,6\n", "a.csv:1: '1,2,x3' is not a point"},
         {"x,y,z\noops,2,3\n4,5,6\n", "a.csv:2: 'oops,2,3' is not a point"},
         {"1,2,3\n#N/A,5,6\n", "a.csv:2: '#N/A' is not a number"},
+        {"x,y,z\nNA,NA,NA\n4,5,6\n", "a.csv:2: 'NA,NA,NA' is not a point"},
+        {"#N/A;#N/A;#N/A\n4;5;6\n", "a.csv:1: '#N/A;#N/A;#N/A' is not a point"},
+        {",2,3\n4,5,6\n", "a.csv:1: ',2,3' is not a point"},
+        {"1;2;3\n4;5;1,23.5\n", "a.csv:2: '1,23.5' is not a number"},
         {"1,2,3\n4,,6\n", "a.csv:2: '' is not a number"},
         {"1,2,3\n4,5\n", "a.csv:2: the point has no z"},
         {"1,2\n", "a.csv:1: the point has no z"},
@@ -83,6 +90,9 @@ static void flat_points_may_lack_z(void **state)
     write_text("a.csv", "1,2\n3,4\n");
     assert_ok(read_points("a.csv", true));
     assert_memory_equal(xyz, ((float[]){1, 2, 0, 3, 4, 0}), sizeof expected);
+    write_text("a.csv", ",2,3\n4,5,6\n");
+    assert_int_equal(read_points("a.csv", true), ZS_BAD_INPUT);
+    assert_contains(error.message, "a.csv:2: cell 1 is filled here");
 }
 
 static void reads_back_what_it_writes(void **state)
