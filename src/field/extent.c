@@ -18,11 +18,8 @@
 #define LOOSENESS 0.08
 #define UNSIGNED_LEVEL (1.0 / 400)
 
-// As multiples of the diagonal of what a shader's camera sees.
-#define FAR_BEYOND_SIGHT 8
-#define BEYOND_SIGHT 3
-
-#define WIDE_APART 16 // times a floor's relief
+#define BEYOND_SIGHT 8 // times the diagonal of what a shader's camera sees
+#define WIDE_APART 16  // times a floor's relief
 
 enum { SEEDS_PER_SCALE = 64, SEEDS_PER_ROUND = 1024, ROUNDS = 6, SCALES = 32 };
 
@@ -317,13 +314,11 @@ static zs_status within_given_bounds(const zs_field *field, survey *s, zs_extent
 }
 
 // Samples lose a thin cable, a tunnel or a forest somewhere. Far beyond what a shader's camera sees, that is
-// no real end. A box that cuts the solid anyway gives way sooner.
+// no real end.
 static void end_at_sight(zs_box found, const zs_box *seen, zs_extent *extent)
 {
-    const double limit =
-        (extent->kind == ZS_BOUNDS_CHOSEN ? BEYOND_SIGHT : FAR_BEYOND_SIGHT) * zs_box_diagonal(seen);
     for (int axis = 0; axis < 3; axis++)
-        if (zs_box_size(&found).at[axis] > limit) {
+        if (zs_box_size(&found).at[axis] > BEYOND_SIGHT * zs_box_diagonal(seen)) {
             extent->endless[axis] = true;
             extent->kind = ZS_BOUNDS_CHOSEN;
             extent->has_floor = false;
