@@ -90,7 +90,7 @@ static void report_plot(cli_state *cli, const zs_plot_options *options, const zs
     cli_report(cli, "range", cli_json_floats((float[]){report->low, report->high}, 2));
     const char *shown = options->against ? "Difference" : "Error";
     if (options->mode == ZS_PLOT_ERROR && isnan(report->low))
-        cli_note(cli, "%s: unknown, since no value in the window is finite", shown);
+        cli_note(cli, "%s: nowhere finite in the window", shown);
     else if (options->mode == ZS_PLOT_ERROR)
         cli_note(cli, "%s: from %.3g to %.3g", shown, report->low, report->high);
     if (options->mode == ZS_PLOT_REGIONS)

@@ -88,7 +88,8 @@ static zs_status make_margins(crowd *all, zs_program **program, zs_error *error)
         zs_ref *margins = refs + function->count;
         all->branches = list_margins(graph, function, refs, margins);
         all->count = zs_search_quota(all->search, ZS_MIN(all->branches * 256, 8192));
-        chosen = select_margin(all, graph, margins);
+        if (all->branches > 0)
+            chosen = select_margin(all, graph, margins);
     }
     free(refs);
     return zs_program_from_graph(graph, &chosen, 1, NULL, program, error);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_TICKS = 100 };
+enum { MAX_TICKS = 100, NUMBER_SIZE = 32 };
 
 double zs_round_step(double step)
 {
@@ -33,14 +33,38 @@ void zs_frame_draw(zs_sheet *sheet, zs_rect frame, double unit)
     zs_sheet_outline(sheet, frame, line_thickness(unit), ZS_FAINT_INK);
 }
 
+// Fewer digits keep a large number short, as long as they tell the ticks apart.
+static void name_tick(const zs_axis *axis, double value, char number[NUMBER_SIZE])
+{
+    bool precise = axis->grain == 0 && (fabs(value) < 1e7 || fabs(value) > 1e3 * (axis->high - axis->low));
+    zs_format_number(number, NUMBER_SIZE, value, precise ? 9 : 6);
+}
+
+static zs_text_style tick_style(double unit)
+{
+    return (zs_text_style){.color = ZS_FAINT_INK, .size = 0.9 * unit};
+}
+
+// Whether the numbers of a level axis would run into each other. Of two neighbours, one has every digit.
+static bool is_crowded(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double step, double unit)
+{
+    zs_text_style style = tick_style(unit);
+    double room = step / (axis->high - axis->low) * frame.width - unit / 2;
+    bool crowded = false;
+    for (int i = 0; i < 2; i++) {
+        char number[NUMBER_SIZE];
+        name_tick(axis, (ceil(axis->low / step) + i) * step, number);
+        crowded |= zs_text_width(sheet, &style, number) > room;
+    }
+    return crowded;
+}
+
 // Returns the width of its number.
 static double draw_tick(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double value, double unit)
 {
-    char number[32];
-    // Fewer digits keep a large number short, as long as they tell the ticks apart.
-    bool precise = axis->grain == 0 && (fabs(value) < 1e7 || fabs(value) > 1e3 * (axis->high - axis->low));
-    zs_format_number(number, sizeof number, value, precise ? 9 : 6);
-    zs_text_style style = {.color = ZS_FAINT_INK, .size = 0.9 * unit};
+    char number[NUMBER_SIZE];
+    name_tick(axis, value, number);
+    zs_text_style style = tick_style(unit);
     int thickness = line_thickness(unit), length = (int)round(0.4 * unit);
     double share = (value - axis->low) / (axis->high - axis->low);
     if (axis->edge == ZS_EDGE_BOTTOM) {
@@ -66,6 +90,8 @@ void zs_axis_draw(zs_sheet *sheet, zs_rect frame, const zs_axis *axis, double un
     double span = axis->high - axis->low, widest = 0;
     double step =
         fmax(zs_round_step(span * fmin(6 * unit / (level ? frame.width : frame.height), 0.4)), axis->grain);
+    while (level && step < span / 3 && is_crowded(sheet, frame, axis, step, unit))
+        step = zs_round_step(2 * step);
     double first = ceil(axis->low / step - 1e-5), last = floor(axis->high / step + 1e-5);
     for (int i = 0; i < MAX_TICKS && first + i <= last; i++)
         widest = fmax(widest, draw_tick(sheet, frame, axis, (first + i) * step, unit));

@@ -70,7 +70,7 @@ static FT_Face open_installed(zs_fonts *fonts, uint32_t character)
 {
     if (!fonts->installed && (fonts->installed = list_installed()))
         fonts->opened = calloc((size_t)fonts->installed->nfont + 1, sizeof(FT_Face));
-    for (int i = 0; fonts->opened && i < fonts->installed->nfont; i++) {
+    for (int i = 0; fonts->installed && fonts->opened && i < fonts->installed->nfont; i++) {
         const FcPattern *font = fonts->installed->fonts[i];
         FcChar8 *path;
         int index = 0;

@@ -103,6 +103,24 @@ static void installed_fonts_fill_in(void **state)
     }
 }
 
+static int count_ticks(double low, double high)
+{
+    zs_sheet sheet = black_sheet();
+    zs_axis_draw(&sheet, (zs_rect){5, 0, 90, 10}, &(zs_axis){ZS_EDGE_BOTTOM, low, high, "", 0}, 3);
+    assert_int_equal(zs_sheet_finish(&sheet, NULL), ZS_OK);
+    int count = 0;
+    for (int x = 0; x < SIDE; x++)
+        count += pixels[10][x][0] > 0;
+    return count;
+}
+
+static void long_numbers_get_fewer_ticks(void **state)
+{
+    (void)state;
+    assert_int_equal(count_ticks(0, 700), 8);
+    assert_int_equal(count_ticks(1e8, 1e8 + 700), 4);
+}
+
 static void steps_are_round(void **state)
 {
     (void)state;
@@ -116,7 +134,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shapes_cover_their_area),   cmocka_unit_test(nothing_leaves_the_clip),
         cmocka_unit_test(text_stands_at_its_anchor), cmocka_unit_test(text_keeps_to_its_room),
-        cmocka_unit_test(installed_fonts_fill_in),   cmocka_unit_test(steps_are_round),
+        cmocka_unit_test(installed_fonts_fill_in),   cmocka_unit_test(long_numbers_get_fewer_ticks),
+        cmocka_unit_test(steps_are_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

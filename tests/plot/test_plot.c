@@ -200,7 +200,7 @@ static void extreme_numbers_are_refused_or_explained(void **state)
                         refusals[i][2]);
     assert_contains(
         expect_zeroset(0, "plot", "-e", "sqrt(p.z) - 1.", "--error", "--slice", "z=-1", "--size", "160")->err,
-        "no value in the window is finite");
+        "nowhere finite");
 }
 
 static void the_command_reports_what_it_drew(void **state)
