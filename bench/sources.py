@@ -22,6 +22,8 @@ def sources() -> Iterator[tuple[str, str]]:
         loop = f"for (int i = 0; i < {count}; i++) d = min(d, length(p - %s) - .1);"
         yield f"{count:,} spheres in a table", union(loop % "c[i]", f"const vec3 c[] = vec3[]({', '.join(centres)});")
         yield f"{count:,} spheres by a formula", union(loop % "sin(vec3(1, 2, 3) * float(i))")
+    corners = (f"vec3{tuple(random.choices(range(100), k=3))}" for _ in range(10000))
+    yield "10,000 spheres at whole numbers", union("\n".join(f"d = min(d, length(p - {c}) - .1);" for c in corners))
     for depth in 2, 20:
         yield f"{depth} nested loops", union("for (int i = 0; i < int(p.x); i++, d++)" * depth + "d = sin(d);")
 

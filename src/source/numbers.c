@@ -5,11 +5,10 @@
 #include "formats/number.h"
 #include "source/spirv.h"
 
-#define MANY_NUMBERS 6000
-#define MAX_PLAIN_INTEGER 255 // these are few, and a texture's offset must be constant
-#define PREFIX "zs_x"         // then the bits in hexadecimal
+#define MANY_NUMBERS 12000
+#define PREFIX "zs_x" // then the bits in hexadecimal
 
-// The literal's type; NULL where it is faulty, a double or a small integer.
+// The literal's type; NULL where it is faulty or a double.
 static const char *read_literal(const zs_word *literal, uint32_t *bits)
 {
     const char *text = literal->text, *last = text + strlen(text) - 1;
@@ -18,7 +17,7 @@ static const char *read_literal(const zs_word *literal, uint32_t *bits)
     bool is_unsigned = (*last | 0x20) == 'u';
     *bits = (uint32_t)whole;
     if (end + is_unsigned == last + 1)
-        return whole <= MAX_PLAIN_INTEGER || whole > UINT32_MAX ? NULL : is_unsigned ? "uint" : "int";
+        return whole > UINT32_MAX ? NULL : is_unsigned ? "uint" : "int";
     float value;
     if (!strpbrk(text, ".eE") || !zs_float_parse(text, last + ((*last | 0x20) != 'f'), '.', &value))
         return NULL;
@@ -36,22 +35,31 @@ static bool stays_constant(const zs_token *token)
            !zs_is(zs_skip(type + 1), "[");
 }
 
+// Whether the bracket picks an element, as in `a[1] =` or `+ a[1];`. Any other may hold a size.
+static bool is_index(const zs_token *bracket, const zs_token *first)
+{
+    if (bracket - first < 2 || bracket[-2].kind != ZS_TOKEN_SYMBOL || zs_is_any(bracket - 2, ",]}"))
+        return false;
+    const zs_token *name = bracket - 1;
+    const zs_token *after = zs_skip_sizes(name);
+    return name->kind == ZS_TOKEN_NAME && after->kind == ZS_TOKEN_SYMBOL && !zs_is(after, "(");
+}
+
 bool zs_numbers_hide(zs_unit *unit)
 {
     size_t count = 0;
-    for (size_t i = 0; i < unit->tokens.count; i++) {
-        zs_token *token = &unit->tokens.items[i];
-        count += token->kind == ZS_TOKEN_NUMBER && !(token->word->flags & ZS_WORD_COUNTED);
-        token->word->flags |= ZS_WORD_COUNTED;
-    }
+    for (size_t i = 0; i < unit->tokens.count; i++)
+        count += unit->tokens.items[i].kind == ZS_TOKEN_NUMBER;
     if (count < MANY_NUMBERS)
         return false;
     const zs_token *kept_until = unit->tokens.items;
     for (zs_token *token = unit->tokens.items; token->kind != ZS_TOKEN_END; token++) {
         if (token < kept_until)
             continue;
-        if (zs_is(token, "["))
+        if (zs_is(token, "[") && !is_index(token, unit->tokens.items))
             kept_until = zs_skip(token);
+        else if (strstr(token->word->text, "Offset") && zs_is(token + 1, "(")) // a texture's is constant
+            kept_until = zs_skip(token + 1);
         else if (stays_constant(token))
             for (kept_until = token + 1; kept_until->kind != ZS_TOKEN_END && !zs_is_any(kept_until, ";:)");)
                 kept_until = zs_skip(kept_until);

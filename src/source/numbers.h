@@ -1,6 +1,6 @@
-// glslang searches all earlier constants for each new one, so a generated source of 100,000 numbers would
-// take half a minute. There each literal is written as a uniform with its bits in its name, and each read of
-// one becomes a constant again in the SPIR-V.
+// glslang searches all earlier constants for each new number or vector, so a generated source of 100,000
+// numbers would take half a minute. There each literal is written as a uniform with its bits in its name, and
+// each read of one becomes a constant again in the SPIR-V.
 #ifndef ZS_SOURCE_NUMBERS_H
 #define ZS_SOURCE_NUMBERS_H
 
@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-// Where the unit has many different literals, sets `hidden` on those that need not be constant and on each
+// Where the unit has many literals, sets `hidden` on those that need not be constant and on each
 // `const` that would need them to be, and returns true. A hidden `const` is left out.
 bool zs_numbers_hide(zs_unit *unit);
 

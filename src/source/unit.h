@@ -30,8 +30,7 @@ enum {
     ZS_WORD_LIBRARY = 256, // declared in the shape library
     ZS_WORD_REACHED = 512,
     ZS_WORD_UNFOLDED = 1024, // constant on Shadertoy, but glslang cannot fold it
-    ZS_WORD_COUNTED = 2048,  // these two are for numbers.c
-    ZS_WORD_HIDDEN = 4096,
+    ZS_WORD_HIDDEN = 2048,   // a literal with a hidden token
 };
 
 // A spelling. Each stands once in a unit.

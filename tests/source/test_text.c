@@ -170,16 +170,17 @@ static void many_numbers_keep_their_values(void **state)
     // The second head cannot do without its constant float.
     static const char *const heads[] = {"const int n = 300; float w[n + 300];",
                                         "const float f = 600.; float w[int(f)];"};
-    char *table = repeated("uniform float u = 2.5; const vec2 k = vec2(1e-1F, 0x1e0);"
-                           "const uint big = 4000000000u; const float a[] = float[](",
-                           "@.25, ", 7000,
-                           "-.5);"
-                           "float map(vec3 p) { const float h = 1. / 4.; switch (int(p.x) + 999) {"
-                           "case 1000: return a[int(p.z) * 2000] + a[7000] + u * k.x + k.y + h"
-                           "  + float(big - 3999999000u) + float(w.length()); } return 0.; }");
+    char *table =
+        repeated("uniform float u = 2.5; const vec2 k = vec2(1e-1F, 0x1e0);"
+                 "const uint big = 4000000000u; const float a[] = float[](",
+                 "@.25, ", 13000,
+                 "-.5);"
+                 "float map(vec3 p) { const float h = 1. / 4.; w[599] = 2.; switch (int(p.x) + 999) {"
+                 "case 1000: return a[int(p.z) * 2000] + a[13000] + u * k.x + k.y + h"
+                 "  + float(big - 3999999000u) + float(w.length()) + w[599]; } return 0.; }");
     for (size_t i = 0; i < ZS_COUNT(heads); i++) {
         char *text = repeated(heads[i], "", 0, table);
-        assert_near(value_of(text, NULL), 6000.25 - .5 + .25 + 480 + .25 + 1000 + 600, 1e-3);
+        assert_near(value_of(text, NULL), 6000.25 - .5 + .25 + 480 + .25 + 1000 + 600 + 2, 1e-3);
         free(text);
     }
     free(table);
