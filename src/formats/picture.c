@@ -12,6 +12,8 @@
 
 #include <jpeglib.h> // after <stdio.h>, which it needs
 
+#include <jerror.h>
+
 typedef struct decoder {
     const uint8_t *bytes;
     size_t size;
@@ -90,10 +92,12 @@ static void fail_jpeg(j_common_ptr jpeg)
     give_up(jpeg->client_data, problem);
 }
 
-// A warning means damaged data, for which libjpeg would make up grey pixels.
+// A warning means damaged data, for which libjpeg would make up grey pixels. Stray bytes among the headers,
+// which some cameras write, touch no pixel.
 static void hear_jpeg(j_common_ptr jpeg, int level)
 {
-    if (level < 0)
+    bool in_headers = ((j_decompress_ptr)jpeg)->input_scan_number == 0;
+    if (level < 0 && !(in_headers && jpeg->err->msg_code == JWRN_EXTRANEOUS_DATA))
         fail_jpeg(jpeg);
 }
 

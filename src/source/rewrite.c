@@ -222,7 +222,7 @@ static zs_uniform describe_uniform(const zs_token *type, const zs_token *name, c
     const char *text = type->word->text, *digits = text + strcspn(text, "234");
     *each = *digits ? (uint32_t)(*digits - '0') : 1;
     if (*digits && strstr(text, "mat"))
-        *each *= digits[1] == 'x' ? (uint32_t)(digits[2] - '0') : *each;
+        *each *= digits[1] == 'x' && digits[2] >= '2' ? (uint32_t)(digits[2] - '0') : *each;
     int32_t length = bracket ? zs_integer_value(bracket + 1, zs_skip(bracket) - 1) : 1;
     return (zs_uniform){.name = name->word->text,
                         .scalar = *text == 'i'   ? ZS_SCALAR_INT
@@ -288,7 +288,9 @@ static void write_uniform_keyword(writer *w)
 // A uniform of the site's that the user declares again, perhaps as a vec2 where it is a vec3, becomes a copy.
 static void write_uniform(writer *w, const zs_token *type, const zs_token *name)
 {
-    bool built_in = name->word->flags & ZS_WORD_SHADERTOY;
+    const char *built_in = name->word->flags & ZS_WORD_SHADERTOY ? name->word->text
+                           : zs_is(name, "iGlobalTime")          ? "iTime"
+                                                                 : NULL;
     const zs_setting *setting = built_in || type->word->parts ? NULL : find_setting(&w->dialect->frame, name);
     start_line(w, type->line);
     if (!built_in)
@@ -296,7 +298,7 @@ static void write_uniform(writer *w, const zs_token *type, const zs_token *name)
     write_tokens(w, type, zs_skip_sizes(type));
     write_tokens(w, name, zs_skip_sizes(name));
     if (built_in)
-        fprintf(w->stream, "= %s(%s)", zs_is(name + 1, "[") ? "" : type->word->text, name->word->text);
+        fprintf(w->stream, "= %s(%s)", zs_is(name + 1, "[") ? "" : type->word->text, built_in);
     else if (setting)
         write_setting(w, type, name, setting);
     else

@@ -279,6 +279,10 @@ static void pasted_shaders_get_cube_maps_and_volumes(void **state)
     zs_field_destroy(field);
     write_bytes("noise.bin", "BIN\n\1\0\0\0\1\0\0\0\2\0\0\0\1\0\0\0\x33\xff", 22);
     assert_near(sampled(text, "sky(p / 6.).x", "noise.bin", NULL), .6, 1e-6);
+    write_bytes("vast.bin", "BIN\n\1\2\0\0\1\0\0\0\1\0\0\0\1\0\0\0", 20);
+    assert_contains(
+        refusal_with(text, &(zs_field_options){.expression = "sky(p).x", .channels = {"vast.bin"}}),
+        "at most 512 a side");
 
     // The pasted text itself need not name the channel.
     assert_near(sampled("", "texture(iChannel0, p / 6.).x", "noise.bin", NULL), .6, 1e-6);

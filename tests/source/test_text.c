@@ -233,7 +233,7 @@ static void uniforms_of_every_kind_can_be_set(void **state)
         "uniform Part parts[2]; uniform Block { uint k; }; uniform float a[2] = float[](1., 2.);"
         "uniform vec2 iResolution; layout(std140) uniform Site { float iTime; }; uniform Named { float x; } "
         "b;"
-        "float twice = 2. * r;",
+        "uniform float iGlobalTime; float twice = 2. * r + iGlobalTime;",
         "twice + sample + float(on) + m[1][0] + parts[1].size.y + float(k) + a[1] + iResolution.y + iTime + "
         "b.x");
     float expected = 1 + 1 + 2 + 450;
@@ -252,7 +252,7 @@ static void uniforms_of_every_kind_can_be_set(void **state)
                     {"b.x", {8}, 1, 8},
                     {"a", {0, 6}, 2, 4},
                     {"iResolution", {1, 50, 1}, 3, -400},
-                    {"iTime", {2}, 1, 2}};
+                    {"iTime", {2}, 1, 4}};
     for (size_t i = 0; i < ZS_COUNT(settings); i++) {
         zs_error error;
         assert_ok(
