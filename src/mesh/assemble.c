@@ -4,7 +4,8 @@
 #include "mesh/piece.h"
 
 enum {
-    PIECE_WEIGHT = 1500, // octants: such a piece fits in a core's cache
+    PIECE_WEIGHT = 1500,    // octants: such a piece fits in a core's cache
+    VERTICES_PER_TORN = 50, // a piece with more torn ones is rough
     HANDLE_PASSES = 4,
     FACES_PER_HANDLE = 4000,
 };
@@ -39,33 +40,35 @@ static bool plan(assembly *work, size_t index, const zs_octant *octant)
     return true;
 }
 
-static bool has_torn(const zs_piece *piece)
+static size_t count_torn(const zs_piece *piece)
 {
-    bool torn = false;
+    size_t torn = 0;
     for (size_t i = 0; i < piece->vertices.count; i++)
-        torn |= piece->vertices.items[i].torn;
+        torn += piece->vertices.items[i].torn;
     return torn;
 }
 
 // Each pass goes over the whole piece, so in a large one it must find many handles to earn another.
-static void mend(zs_sensor *sensor, zs_piece *piece, bool trim)
+static void mend(zs_sensor *sensor, zs_piece *piece, zs_simplification how)
 {
-    for (int pass = 0; pass < HANDLE_PASSES && (!trim || has_torn(piece)); pass++) {
+    for (int pass = 0; pass < HANDLE_PASSES && (how != ZS_TRIM || count_torn(piece)); pass++) {
         size_t cuts = zs_cut_handles(sensor, piece);
         if (cuts)
-            zs_simplify(sensor, piece, trim);
+            zs_simplify(sensor, piece, how);
         if (cuts <= piece->faces.count / FACES_PER_HANDLE)
             break;
     }
 }
 
-static void reduce(zs_sensor *sensor, zs_piece *piece)
+static void reduce(zs_sensor *sensor, zs_piece *piece, bool is_new)
 {
-    if (has_torn(piece))
-        zs_simplify(sensor, piece, true);
-    mend(sensor, piece, true);
-    zs_simplify(sensor, piece, false);
-    mend(sensor, piece, false);
+    size_t torn = count_torn(piece);
+    bool hopeful = is_new && torn <= piece->vertices.count / VERTICES_PER_TORN;
+    if (torn)
+        zs_simplify(sensor, piece, ZS_TRIM);
+    mend(sensor, piece, ZS_TRIM);
+    zs_simplify(sensor, piece, hopeful ? ZS_HOPEFUL : ZS_CAREFUL);
+    mend(sensor, piece, ZS_CAREFUL);
 }
 
 static zs_status do_job(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
@@ -92,7 +95,7 @@ static zs_status do_job(void *user, size_t index, int thread, zs_worker *worker,
     }
     if (piece->faces.count && sensor.status == ZS_OK &&
         zs_sensor_check(&sensor, zs_piece_remove_specks(mesher, piece, &own->lost))) {
-        reduce(&sensor, piece);
+        reduce(&sensor, piece, !own->first_part);
     }
     return zs_sensor_finish(&sensor);
 }

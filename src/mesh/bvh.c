@@ -1,152 +1,190 @@
 #include "mesh/bvh.h"
 
-enum { LEAF_SIZE = 6 };
+enum { AXIS_BITS = 10, BUCKETS = 1 << AXIS_BITS };
 
-static int32_t middle(const zs_span *span, int axis)
+// Puts two zeros between each two bits.
+static uint64_t spread_bits(uint32_t bits)
 {
-    return span->min.at[axis] + span->max.at[axis];
+    bits = (bits | bits << 16) & 0x030000ff;
+    bits = (bits | bits << 8) & 0x0300f00f;
+    bits = (bits | bits << 4) & 0x030c30c3;
+    return (bits | bits << 2) & 0x09249249;
 }
 
-// Halves the longest side of the box of centres, so that 27-bit coordinates bound the depth. Returns how
-// many items come first: all of them if their centres coincide.
-static uint32_t partition(zs_bvh_item *items, uint32_t count)
+// Each key has a face in its low half, and above that its place on the curve. Returns how many there are.
+static size_t make_keys(const zs_ivec3 *points, const zs_face *faces, size_t face_count, uint64_t *keys)
 {
-    zs_span centers = zs_span_empty();
-    for (uint32_t i = 0; i < count; i++) {
-        const zs_span *span = &items[i].span;
-        zs_span_add(&centers, (zs_ivec3){{middle(span, 0), middle(span, 1), middle(span, 2)}});
+    zs_span whole = zs_span_empty();
+    size_t count = 0;
+    for (uint32_t face = 0; face < face_count; face++) {
+        keys[count] = face;
+        count += faces[face].at[0] != ZS_NONE;
     }
-    zs_vec3 size = zs_span_size(&centers);
-    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-    int32_t cut = centers.min.at[axis] + (centers.max.at[axis] - centers.min.at[axis]) / 2;
-    uint32_t first = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        zs_bvh_item item = items[i];
-        items[i] = items[first];
-        items[first] = item;
-        first += middle(&item.span, axis) <= cut;
-    }
-    return first;
-}
-
-static bool build_node(zs_bvh *bvh, uint32_t index, uint32_t first, uint32_t count)
-{
-    uint32_t left = count > LEAF_SIZE ? partition(bvh->items.items + first, count) : count;
-    zs_span span = zs_span_empty();
-    if (left == count) {
-        for (uint32_t i = first; i < first + count; i++) {
-            const zs_bvh_item *item = &bvh->items.items[i];
-            zs_span_join(&span, &item->span);
-            bvh->homes.items[item->face].leaf = index;
-            bvh->homes.items[item->face].item = i;
+    for (size_t i = 0; i < count; i++)
+        zs_span_add(&whole, points[faces[keys[i]].at[0]]);
+    zs_vec3 size = zs_span_size(&whole);
+    float scale = (float)(BUCKETS / (3 * ZS_MAX(ZS_MAX(size.x, size.y), ZS_MAX(size.z, 1))));
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *at = faces[keys[i]].at;
+        for (int axis = 0; axis < 3; axis++) {
+            int32_t sum = points[at[0]].at[axis] + points[at[1]].at[axis] + points[at[2]].at[axis];
+            float place = (float)(sum - 3 * whole.min.at[axis]) * scale;
+            keys[i] |= spread_bits((uint32_t)ZS_MIN(ZS_MAX(place, 0), BUCKETS - 1)) << (32 + axis);
         }
-    } else {
-        uint32_t child = (uint32_t)bvh->nodes.count;
-        zs_bvh_node fresh = {.parent = index};
-        if (!ZS_RESERVE(bvh->nodes, child + 2))
-            return false;
-        bvh->nodes.items[child] = bvh->nodes.items[child + 1] = fresh;
-        bvh->nodes.count += 2;
-        if (!build_node(bvh, child, first, left) || !build_node(bvh, child + 1, first + left, count - left))
-            return false;
-        span = bvh->nodes.items[child].span;
-        zs_span_join(&span, &bvh->nodes.items[child + 1].span);
-        first = child;
-        count = 0;
     }
-    bvh->nodes.items[index] = (zs_bvh_node){span, first, count, bvh->nodes.items[index].parent};
-    return true;
+    return count;
+}
+
+// One stable pass of a radix sort.
+static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, int digit)
+{
+    const int shift = 32 + AXIS_BITS * digit;
+    uint32_t starts[BUCKETS] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[from[i] >> shift & (BUCKETS - 1)]++;
+    for (uint32_t bucket = 0, sum = 0; bucket < BUCKETS; bucket++) {
+        sum += starts[bucket];
+        starts[bucket] = sum - starts[bucket];
+    }
+    for (size_t i = 0; i < count; i++)
+        to[starts[from[i] >> shift & (BUCKETS - 1)]++] = from[i];
+}
+
+static bool sort_faces(zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, size_t face_count)
+{
+    uint64_t *keys = malloc(2 * (face_count + 1) * sizeof *keys);
+    bool done = keys && ZS_RESERVE(bvh->order, face_count + 1) && ZS_RESERVE(bvh->places, face_count + 1);
+    size_t count = bvh->order.count = done ? make_keys(points, faces, face_count, keys) : 0;
+    for (int digit = 0; count && digit < 3; digit++)
+        sort_by_digit(keys + (digit & 1 ? count : 0), keys + (digit & 1 ? 0 : count), count, digit);
+    for (uint32_t place = 0; place < count; place++) {
+        uint32_t face = bvh->order.items[place] = (uint32_t)keys[count + place];
+        bvh->places.items[face] = place;
+    }
+    free(keys);
+    return done;
+}
+
+static void set_child(zs_bvh_node *level, size_t place, zs_span span)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        level[place / ZS_BVH_WIDTH].min[axis][place % ZS_BVH_WIDTH] = span.min.at[axis];
+        level[place / ZS_BVH_WIDTH].max[axis][place % ZS_BVH_WIDTH] = span.max.at[axis];
+    }
+}
+
+ZS_VECTORIZED static void enclose(const zs_bvh_node *node, zs_span *span)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = INT32_MAX, high = INT32_MIN;
+#pragma GCC unroll 1
+        for (int child = 0; child < ZS_BVH_WIDTH; child++) {
+            low = ZS_MIN(low, node->min[axis][child]);
+            high = ZS_MAX(high, node->max[axis][child]);
+        }
+        span->min.at[axis] = low;
+        span->max.at[axis] = high;
+    }
 }
 
 bool zs_bvh_build(zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, size_t face_count)
 {
-    bvh->nodes.count = bvh->items.count = 0;
-    if (!ZS_RESERVE(bvh->items, face_count + 1) || !ZS_RESERVE(bvh->homes, face_count + 1) ||
-        !ZS_PUSH(bvh->nodes, (zs_bvh_node){.parent = ZS_NONE}))
+    if (!sort_faces(bvh, points, faces, face_count) ||
+        !ZS_RESERVE(bvh->nodes, bvh->order.count / (ZS_BVH_WIDTH - 1) + ZS_BVH_MAX_LEVELS))
         return false;
-    for (uint32_t face = 0; face < face_count; face++)
-        if (faces[face].at[0] != ZS_NONE) {
-            zs_triangle triangle = zs_triangle_of(points, faces[face]);
-            bvh->items.items[bvh->items.count++] = (zs_bvh_item){zs_triangle_span(&triangle), face};
+    bvh->levels = 0;
+    bvh->nodes.count = 0;
+    for (size_t children = bvh->order.count; bvh->levels == 0 || children > 1; bvh->levels++) {
+        size_t count = ZS_MAX((children + ZS_BVH_WIDTH - 1) / ZS_BVH_WIDTH, 1);
+        zs_bvh_node *level = bvh->nodes.items + bvh->nodes.count;
+        for (size_t place = 0; place < count * ZS_BVH_WIDTH; place++) {
+            zs_span span = zs_span_empty();
+            if (place < children && bvh->levels) {
+                enclose(level - children + place, &span);
+            } else if (place < children) {
+                zs_triangle triangle = zs_triangle_of(points, faces[bvh->order.items[place]]);
+                span = zs_triangle_span(&triangle);
+            }
+            set_child(level, place, span);
         }
-    return build_node(bvh, 0, 0, (uint32_t)bvh->items.count);
+        bvh->starts[bvh->levels] = (uint32_t)bvh->nodes.count;
+        bvh->nodes.count += children = count;
+    }
+    return true;
 }
 
 void zs_bvh_free(zs_bvh *bvh)
 {
     free(bvh->nodes.items);
-    free(bvh->items.items);
-    free(bvh->homes.items);
+    free(bvh->order.items);
+    free(bvh->places.items);
     *bvh = (zs_bvh){0};
 }
 
 void zs_bvh_move(zs_bvh *bvh, uint32_t face, const zs_span *span)
 {
-    bvh->items.items[bvh->homes.items[face].item].span = *span;
-    for (uint32_t index = bvh->homes.items[face].leaf; index != ZS_NONE;) {
-        zs_bvh_node *node = &bvh->nodes.items[index];
-        zs_span before = node->span;
-        zs_span_join(&node->span, span);
-        index = memcmp(&before, &node->span, sizeof before) != 0 ? node->parent : ZS_NONE;
+    uint32_t place = bvh->places.items[face];
+    set_child(bvh->nodes.items, place, *span);
+    for (uint32_t level = 1; level < bvh->levels; level++) {
+        place /= ZS_BVH_WIDTH;
+        zs_bvh_node *node = &bvh->nodes.items[bvh->starts[level] + place / ZS_BVH_WIDTH];
+        for (int axis = 0; axis < 3; axis++) {
+            int32_t *low = &node->min[axis][place % ZS_BVH_WIDTH],
+                    *high = &node->max[axis][place % ZS_BVH_WIDTH];
+            *low = ZS_MIN(*low, span->min.at[axis]);
+            *high = ZS_MAX(*high, span->max.at[axis]);
+        }
     }
 }
 
 void zs_bvh_begin(const zs_bvh *bvh, zs_span span, zs_bvh_search *search)
 {
-    search->bvh = bvh;
-    search->span = span;
-    search->next = search->end = search->stack[0] = 0;
-    search->depth = zs_spans_meet(&bvh->nodes.items[0].span, &span);
+    *search = (zs_bvh_search){.bvh = bvh, .span = span, .level = bvh->levels};
 }
 
-const zs_bvh_item *zs_bvh_next(zs_bvh_search *search)
+static inline uint32_t children_met(const zs_bvh_node *node, const zs_span *span)
 {
-    const zs_bvh_node *nodes = search->bvh->nodes.items;
-    for (;;) {
-        while (search->next < search->end) {
-            const zs_bvh_item *item = &search->bvh->items.items[search->next++];
-            if (zs_spans_meet(&item->span, &search->span))
-                return item;
+    const int32_t *low = span->min.at, *high = span->max.at;
+    uint32_t met = 0;
+#pragma GCC unroll 1
+    for (uint32_t i = 0; i < ZS_BVH_WIDTH; i++)
+        met |= (uint32_t)((node->min[0][i] <= high[0]) & (node->max[0][i] >= low[0]) &
+                          (node->min[1][i] <= high[1]) & (node->max[1][i] >= low[1]) &
+                          (node->min[2][i] <= high[2]) & (node->max[2][i] >= low[2]))
+               << i;
+    return met;
+}
+
+ZS_VECTORIZED static bool advance(zs_bvh_search *search)
+{
+    const zs_bvh *bvh = search->bvh;
+    const zs_span span = search->span;
+    uint32_t level = search->level, node = search->node, *left = search->left;
+    if (level == bvh->levels) {
+        level--;
+        left[level] = children_met(&bvh->nodes.items[bvh->starts[level]], &span);
+    }
+    while (!left[0]) {
+        if (left[level]) {
+            node = ZS_BVH_WIDTH * node + (uint32_t)__builtin_ctz(left[level]);
+            left[level] &= left[level] - 1;
+            level--;
+            left[level] = children_met(&bvh->nodes.items[bvh->starts[level] + node], &span);
+        } else if (level + 1 < bvh->levels) {
+            level++;
+            node /= ZS_BVH_WIDTH;
+        } else {
+            break;
         }
-        if (search->depth == 0)
-            return NULL;
-        const zs_bvh_node *node = &nodes[search->stack[--search->depth]];
-        search->next = node->first;
-        search->end = node->first + node->count;
-        for (uint32_t child = node->first; !node->count && child < node->first + 2; child++) {
-            search->stack[search->depth] = child;
-            search->depth += zs_spans_meet(&nodes[child].span, &search->span);
-        }
     }
+    search->level = level;
+    search->node = node;
+    return left[0];
 }
 
-uint32_t zs_bvh_find_clash(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, uint32_t face,
-                           const bool *tested)
+bool zs_bvh_advance(zs_bvh_search *search)
 {
-    zs_triangle triangle = zs_triangle_of(points, faces[face]);
-    zs_bvh_search search;
-    zs_bvh_begin(bvh, zs_triangle_span(&triangle), &search);
-    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
-        if (item->face <= face && (!tested || tested[item->face]))
-            continue;
-        zs_triangle other = zs_triangle_of(points, faces[item->face]);
-        if (zs_triangles_clash(&triangle, &other))
-            return item->face;
-    }
-    return ZS_NONE;
-}
-
-bool zs_bvh_meets(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces,
-                  const zs_triangle *triangle, const uint32_t replaced[2])
-{
-    zs_bvh_search search;
-    zs_bvh_begin(bvh, zs_triangle_span(triangle), &search);
-    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
-        zs_triangle other = zs_triangle_of(points, faces[item->face]);
-        if (item->face != replaced[0] && item->face != replaced[1] && zs_triangles_clash(triangle, &other))
-            return true;
-    }
-    return false;
+    return advance(search);
 }
 
 double zs_bvh_distance(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, zs_vec3 point,
@@ -155,13 +193,12 @@ double zs_bvh_distance(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face 
     zs_span spot = {zs_ivec3_round(point), zs_ivec3_round(point)};
     zs_bvh_search search;
     zs_bvh_begin(bvh, zs_span_widen(spot, (int32_t)limit + 2), &search);
-    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
-        zs_triangle triangle = zs_triangle_of(points, faces[item->face]);
-        zs_vec3 foot = zs_triangle_nearest(&triangle, point);
-        double distance = zs_vec3_length(zs_vec3_sub(point, foot));
+    for (uint32_t face; (face = zs_bvh_next(&search)) != ZS_NONE;) {
+        zs_triangle triangle = zs_triangle_of(points, faces[face]);
+        double distance = zs_vec3_distance(point, zs_triangle_nearest(&triangle, point));
         if (distance < limit) {
             limit = distance;
-            *nearest = item->face;
+            *nearest = face;
             search.span = zs_span_widen(spot, (int32_t)limit + 2);
         }
     }

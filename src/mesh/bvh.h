@@ -1,34 +1,22 @@
-// A hierarchy of boxes over faces.
+// A hierarchy of boxes over faces. They are sorted along a Morton curve and packed into full nodes, so it is
+// quick to build, and one vector comparison tests all the children of a node.
 #ifndef ZS_MESH_BVH_H
 #define ZS_MESH_BVH_H
 
 #include "mesh/exact.h"
 
-// A face that has been removed has this as its first vertex.
-#define ZS_NONE UINT32_MAX
-
-#define ZS_BVH_MAX_DEPTH 128
+enum { ZS_BVH_WIDTH = 16, ZS_BVH_MAX_LEVELS = 8 };
 
 typedef struct zs_bvh_node {
-    zs_span span;
-    uint32_t first, count; // of `items`; with no count, `first` and the node after it are the children
-    uint32_t parent;
+    int32_t min[3][ZS_BVH_WIDTH], max[3][ZS_BVH_WIDTH];
 } zs_bvh_node;
-
-typedef struct zs_bvh_item {
-    zs_span span;
-    uint32_t face;
-} zs_bvh_item;
-
-typedef struct zs_bvh_home {
-    uint32_t leaf, item;
-} zs_bvh_home;
 
 // Starts empty when zeroed.
 typedef struct zs_bvh {
-    ZS_ARRAY(zs_bvh_node) nodes;
-    ZS_ARRAY(zs_bvh_item) items;
-    ZS_ARRAY(zs_bvh_home) homes; // for each face
+    ZS_ARRAY(zs_bvh_node) nodes; // level after level; the children of the first are faces
+    uint32_t starts[ZS_BVH_MAX_LEVELS], levels;
+    ZS_ARRAY(uint32_t) order;  // the faces along the curve
+    ZS_ARRAY(uint32_t) places; // of each face in that order
 } zs_bvh;
 
 // False when memory runs out.
@@ -42,23 +30,24 @@ void zs_bvh_move(zs_bvh *bvh, uint32_t face, const zs_span *span);
 typedef struct zs_bvh_search {
     const zs_bvh *bvh;
     zs_span span;
-    uint32_t next, end, depth;
-    uint32_t stack[ZS_BVH_MAX_DEPTH];
+    uint32_t level, node;
+    uint32_t left[ZS_BVH_MAX_LEVELS]; // the children that are still to see
 } zs_bvh_search;
 
 void zs_bvh_begin(const zs_bvh *bvh, zs_span span, zs_bvh_search *search);
 
-// NULL at the end.
-const zs_bvh_item *zs_bvh_next(zs_bvh_search *search);
+// Moves on to a node of the first level that has something left. False if there is none.
+bool zs_bvh_advance(zs_bvh_search *search);
 
-// A face that clashes with this one, or ZS_NONE. Faces below it are left out where `tested` (it may be NULL,
-// for all) says that they get their own call.
-uint32_t zs_bvh_find_clash(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, uint32_t face,
-                           const bool *tested);
-
-// Whether a triangle clashes with any face but two that it is to replace.
-bool zs_bvh_meets(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces,
-                  const zs_triangle *triangle, const uint32_t replaced[2]);
+// ZS_NONE at the end.
+static inline uint32_t zs_bvh_next(zs_bvh_search *search)
+{
+    if (!search->left[0] && !zs_bvh_advance(search))
+        return ZS_NONE;
+    uint32_t child = (uint32_t)__builtin_ctz(search->left[0]);
+    search->left[0] &= search->left[0] - 1;
+    return search->bvh->order.items[ZS_BVH_WIDTH * search->node + child];
+}
 
 // The distance to the nearest face, or `limit` if that is less. `nearest` is set only if one is nearer.
 double zs_bvh_distance(const zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, zs_vec3 point,

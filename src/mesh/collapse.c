@@ -5,7 +5,10 @@
 // Samples must lie this share of the tolerance from the surface. The rest is for what lies between them.
 #define SAMPLE_LIMIT 0.85
 
-#define CREASE 0.94     // the cosine between two faces
+// Cosines between two faces.
+#define CREASE 0.94
+#define FOLD (-0.5)
+
 #define CLOSE_SPACING 2 // tolerances between samples beside one
 enum { MAX_SPOKE_SPOTS = 64, FEW_FACES = 24 };
 
@@ -290,44 +293,77 @@ static bool stays_near_throughout(const zs_editor *editor, const star *made)
     return !count || zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL);
 }
 
-static bool is_suspect(const zs_editor *editor, const zs_span *span)
+static zs_triangle face_at(const zs_editor *editor, uint32_t corner)
 {
-    for (size_t i = 0; i < editor->suspects.count; i++)
-        if (zs_spans_meet(&editor->suspects.items[i], span))
-            return true;
-    return false;
+    return zs_triangle_of(editor->piece->points.items, editor->piece->faces.items[corner / 3]);
+}
+
+// Nearly all collapses that cause an intersection make two faces fold sharply back on each other.
+static bool makes_fold(const zs_editor *editor, const star *made)
+{
+    bool folds = false;
+    for (int i = 0, before = made->count - 1; i < made->count; before = i++)
+        folds |= zs_vec3_dot(made->normals[before], made->normals[i]) < FOLD;
+    for (int i = 0; i < made->changed && !folds; i++) {
+        uint32_t beyond = editor->twins[zs_next_corner(made->corners[i])];
+        if (beyond == ZS_NONE)
+            continue;
+        zs_triangle other = face_at(editor, beyond);
+        zs_vec3 normal = zs_triangle_normal(&other);
+        double product = zs_vec3_dot(made->normals[i], normal);
+        folds = product < 0 && product * product > FOLD * FOLD * square(normal);
+    }
+    return folds;
+}
+
+static void add_if_staying(const zs_editor *editor, const star *made, uint32_t face, zs_crowd *crowd)
+{
+    const zs_face *at = &editor->piece->faces.items[face];
+    uint32_t moved = made->changed == made->count ? made->kept : made->gone;
+    bool changes = false;
+    for (int k = 0; k < 3; k++)
+        changes |= (at->at[k] == made->gone) | (at->at[k] == moved);
+    if (changes)
+        return;
+    zs_triangle other = zs_triangle_of(editor->piece->points.items, *at);
+    zs_crowd_add(crowd, &other);
+}
+
+// Adds the faces that share a vertex with the changed ones, as far as no boundary is in the way.
+static void add_neighbors(const zs_editor *editor, const star *made, zs_crowd *crowd)
+{
+    for (int i = made->changed; i < made->count; i++)
+        add_if_staying(editor, made, made->corners[i] / 3, crowd);
+    for (int i = 0; i < ZS_MIN(made->changed + 1, made->count); i++) {
+        // From the face beyond this one's rim, around the vertex where that rim starts.
+        uint32_t corner = editor->twins[zs_next_corner(made->corners[i])];
+        for (int turns = 0; corner != ZS_NONE && turns < ZS_MAX_VALENCE; turns++) {
+            corner = zs_next_corner(corner);
+            uint32_t end = zs_corner_vertex(editor->piece->faces.items, zs_next_corner(corner));
+            if (end == made->gone || end == made->kept)
+                break;
+            add_if_staying(editor, made, corner / 3, crowd);
+            corner = editor->twins[corner];
+        }
+    }
 }
 
 static bool would_clash(const zs_editor *editor, const star *made)
 {
-    zs_span whole = {made->center, made->center}, spans[ZS_MAX_VALENCE];
-    for (int i = 0; i <= made->changed; i++)
-        zs_span_add(&whole, editor->piece->points.items[made->rim[i]]);
-    if (!is_suspect(editor, &whole))
-        return false;
-    zs_triangle triangles[ZS_MAX_VALENCE];
-    for (int i = 0; i < made->count; i++) {
-        triangles[i] = star_triangle(editor, made, i);
-        spans[i] = zs_triangle_span(&triangles[i]);
-        for (int k = 0; k < ZS_MIN(i, made->changed); k++)
-            if (zs_triangles_clash(&triangles[k], &triangles[i]))
-                return true;
+    zs_triangle fresh[ZS_MAX_VALENCE];
+    for (int i = 0; i < made->changed; i++)
+        fresh[i] = star_triangle(editor, made, i);
+    zs_crowd crowd;
+    zs_crowd_begin(&crowd, fresh, (size_t)made->changed);
+    if (!editor->careful) {
+        add_neighbors(editor, made, &crowd);
+        return zs_crowd_clashes(&crowd);
     }
     zs_bvh_search search;
-    zs_bvh_begin(&editor->bvh, whole, &search);
-    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
-        zs_face face = editor->piece->faces.items[item->face];
-        bool in_star = false;
-        for (int k = 0; k < 3; k++)
-            in_star |= face.at[k] == made->gone || face.at[k] == made->kept;
-        if (in_star)
-            continue;
-        zs_triangle other = zs_triangle_of(editor->piece->points.items, face);
-        for (int i = 0; i < made->changed; i++)
-            if (zs_spans_meet(&spans[i], &item->span) && zs_triangles_clash(&triangles[i], &other))
-                return true;
-    }
-    return false;
+    zs_bvh_begin(&editor->bvh, zs_triangles_span(fresh, (size_t)made->changed), &search);
+    for (uint32_t face; (face = zs_bvh_next(&search)) != ZS_NONE;)
+        add_if_staying(editor, made, face, &crowd);
+    return zs_crowd_clashes(&crowd);
 }
 
 static void remove_face(zs_editor *editor, uint32_t corner)
@@ -341,7 +377,7 @@ static void remove_face(zs_editor *editor, uint32_t corner)
     *opposite = *opposite == ZS_NONE ? ZS_NONE : after;
     piece->faces.items[corner / 3].at[0] = ZS_NONE;
     editor->face_count--;
-    if (editor->suspects.count) {
+    if (editor->careful) {
         zs_span nowhere = zs_span_empty();
         zs_bvh_move(&editor->bvh, corner / 3, &nowhere);
     }
@@ -381,7 +417,7 @@ static void apply(zs_editor *editor, const star *made, bool flat)
         if (i <= made->changed)
             (made->trims || editor->max_valence == ZS_MAX_VALENCE ? zs_vertex_reopen
                                                                   : zs_vertex_retry)(&vertices[made->rim[i]]);
-        if (editor->suspects.count && i < made->changed) {
+        if (editor->careful && i < made->changed) {
             zs_triangle triangle = star_triangle(editor, made, i);
             zs_span span = zs_triangle_span(&triangle);
             zs_bvh_move(&editor->bvh, face, &span);
@@ -432,7 +468,7 @@ static bool try_star(zs_editor *editor, star *made, zs_collapse_kind kind)
             !stays_near_throughout(editor, made))
             return false;
     }
-    if (editor->suspects.count && would_clash(editor, made))
+    if ((editor->careful || (!flat && makes_fold(editor, made))) && would_clash(editor, made))
         return false;
     apply(editor, made, flat);
     return true;

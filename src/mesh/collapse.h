@@ -19,8 +19,8 @@ typedef struct zs_editor {
     int max_valence;
     double exact; // a distance too small to matter
 
-    // Collapses that reach into one of these are tested for intersections.
-    ZS_ARRAY(zs_span) suspects;
+    // Each edit is tested against all faces. Otherwise only one that makes a fold is, against its neighbours.
+    bool careful;
     zs_bvh bvh;
 } zs_editor;
 

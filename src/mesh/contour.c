@@ -3,89 +3,137 @@
 // planes separate those. So the mesh is closed, manifold and free of intersections whatever the field does.
 #include "mesh/piece.h"
 #include "mesh/topology.h"
+#include "mesh/wedge.h"
+
+enum { MAX_RIM = 2 * ZS_MAX_CROSSINGS };
 
 // A patch with an apex of its own.
 typedef struct cone {
     zs_cell leaf;
     uint32_t vertex, first_face, face_count;
+    bool creased;
+    zs_ivec3 on_crease;
 } cone;
+
+// A vertex on a crease, and two on either side of it.
+typedef struct bend {
+    uint32_t vertex, beside[2];
+    zs_ivec3 at;
+} bend;
 
 typedef struct contour {
     zs_sensor *sensor;
+    const zs_octree *tree;
     zs_piece *piece;
     zs_index numbers;
-    ZS_ARRAY(zs_crossing) crossings; // for each vertex; an apex has no length
+    ZS_ARRAY(zs_crossing) crossings; // for each vertex; an apex or a bend has no length
     ZS_ARRAY(cone) cones;
+    ZS_ARRAY(bend) bends;
 } contour;
 
-// A vertex of the loop serves as the apex if it shares a side with none but its two neighbours. Or -1.
-static int choose_apex(zs_cell leaf, const zs_crossing *loop, int count)
+// The vertices of a loop, and the sides of the leaf that each lies on.
+typedef struct rim {
+    uint32_t vertices[MAX_RIM];
+    unsigned sides[MAX_RIM];
+    int count;
+} rim;
+
+static bool is_bend(const contour *work, uint32_t vertex)
 {
-    unsigned sides[ZS_MAX_CROSSINGS], all = ~0u;
-    for (int i = 0; i < count; i++)
-        all &= sides[i] = zs_crossing_sides(leaf, &loop[i]);
-    for (int apex = 0; apex < count && !all; apex++) {
+    return !work->crossings.items[vertex].length;
+}
+
+// A vertex of the loop serves as the apex if it shares a side with none but its two neighbours. Or -1.
+static int choose_apex(const contour *work, const rim *loop, bool creased)
+{
+    unsigned all = ~0u;
+    for (int i = 0; i < loop->count; i++)
+        all &= loop->sides[i];
+    for (int apex = 0; apex < loop->count && !all; apex++) {
+        if (creased && !is_bend(work, loop->vertices[apex]))
+            continue;
         unsigned others = 0;
-        for (int i = apex + 2; i < apex + count - 1; i++)
-            others |= sides[i < count ? i : i - count];
-        if (!(others & sides[apex]))
+        for (int i = apex + 2; i < apex + loop->count - 1; i++)
+            others |= loop->sides[i < loop->count ? i : i - loop->count];
+        if (!(others & loop->sides[apex]))
             return apex;
     }
     return -1;
 }
 
-static bool add_patch(contour *work, zs_cell leaf, const zs_crossing *loop, int count)
+// There is room for the crossing. ZS_NONE when memory runs out.
+static uint32_t number_of(contour *work, uint64_t key, const zs_crossing *crossing)
+{
+    uint32_t fresh = (uint32_t)work->crossings.count, number = zs_index_add(&work->numbers, key, fresh);
+    work->crossings.items[fresh] = *crossing;
+    work->crossings.count += number == fresh;
+    return number;
+}
+
+static bool find_rim(contour *work, zs_cell leaf, const zs_crossing *crossings, int count,
+                     const zs_patch *patch, rim *loop)
+{
+    loop->count = 0;
+    for (int i = 0; i < count; i++) {
+        loop->sides[loop->count] = zs_crossing_sides(leaf, &crossings[i]);
+        if ((loop->vertices[loop->count++] =
+                 number_of(work, zs_crossing_key(&crossings[i]), &crossings[i])) == ZS_NONE)
+            return false;
+        loop->count += (int)(patch->bent >> i & 1);
+    }
+    int earlier = 0;
+    for (uint64_t left = patch->bent; left; left &= left - 1) {
+        int i = __builtin_ctzll(left), place = i + ++earlier, next = (place + 1) % loop->count;
+        bend made = {(uint32_t)work->crossings.count,
+                     {loop->vertices[place - 1], loop->vertices[next]},
+                     patch->bends[i]};
+        loop->sides[place] = loop->sides[place - 1] & loop->sides[next];
+        loop->vertices[place] =
+            number_of(work, zs_point_key(work->sensor->mesher, made.at), &(zs_crossing){0});
+        if (loop->vertices[place] == ZS_NONE ||
+            (loop->vertices[place] == made.vertex && !ZS_PUSH(work->bends, made)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_patch(contour *work, zs_cell leaf, const zs_crossing *crossings, int count,
+                      const zs_patch *patch)
 {
     zs_piece *piece = work->piece;
-    if (!ZS_RESERVE(work->crossings, work->crossings.count + ZS_MAX_CROSSINGS + 1) ||
-        !ZS_RESERVE(piece->faces, piece->faces.count + ZS_MAX_CROSSINGS))
+    rim loop;
+    if (!ZS_RESERVE(work->crossings, work->crossings.count + MAX_RIM + 1) ||
+        !ZS_RESERVE(piece->faces, piece->faces.count + MAX_RIM) ||
+        !find_rim(work, leaf, crossings, count, patch, &loop))
         return false;
-    uint32_t vertices[ZS_MAX_CROSSINGS], fresh = (uint32_t)work->crossings.count;
-    for (int i = 0; i < count; i++) {
-        vertices[i] = zs_index_add(&work->numbers, zs_crossing_key(&loop[i]), fresh);
-        if (vertices[i] == ZS_NONE)
-            return false;
-        if (vertices[i] == fresh)
-            work->crossings.items[fresh++] = loop[i];
-    }
-    int apex = choose_apex(leaf, loop, count);
-    uint32_t top = apex < 0 ? fresh : vertices[apex];
+    int apex = choose_apex(work, &loop, patch->creased);
+    uint32_t top = apex < 0 ? (uint32_t)work->crossings.count : loop.vertices[apex];
     if (apex < 0) {
-        work->crossings.items[fresh++] = (zs_crossing){0};
-        if (!ZS_PUSH(work->cones, (cone){leaf, top, (uint32_t)piece->faces.count, (uint32_t)count}))
+        work->crossings.items[work->crossings.count++] = (zs_crossing){0};
+        cone made = {leaf,           top,        (uint32_t)piece->faces.count, (uint32_t)loop.count,
+                     patch->creased, patch->apex};
+        if (!ZS_PUSH(work->cones, made))
             return false;
     }
-    work->crossings.count = fresh;
-    for (int i = 0, before = count - 1; i < count; before = i++)
+    for (int i = 0, before = loop.count - 1; i < loop.count; before = i++)
         if (i != apex && before != apex)
-            piece->faces.items[piece->faces.count++] = (zs_face){{top, vertices[before], vertices[i]}};
+            piece->faces.items[piece->faces.count++] =
+                (zs_face){{top, loop.vertices[before], loop.vertices[i]}};
     return true;
 }
 
 static bool add_leaf(void *user, zs_cell leaf, const zs_loops *loops)
 {
+    contour *work = user;
+    zs_patch patch;
+    patch.bent = patch.creased = false;
+    patch.apex = (zs_ivec3){0};
+    if (loops->wedge)
+        zs_wedge_patch(work->sensor->mesher, work->tree, leaf, loops, &patch);
     for (int loop = 0, first = 0; loop < loops->count; first = loops->ends[loop++])
-        if (!add_patch(user, leaf, loops->crossings + first, loops->ends[loop] - first))
+        if (!add_patch(work, leaf, loops->crossings + first, loops->ends[loop] - first, &patch))
             return false;
     return true;
-}
-
-// The gradient is the normal only if the value really passes through zero here, the way that the ray runs.
-static bool take_normal(const zs_mesher *mesher, const zs_samples *samples, size_t i, zs_vec3 along,
-                        zs_vec3 *normal)
-{
-    zs_vec3 slope = zs_samples_slope(samples, i);
-    double steepness = zs_vec3_length(slope);
-    if (!(steepness > 0 && steepness < INFINITY && zs_vec3_dot(slope, along) > -1e-3 * steepness &&
-          fabsf(samples->value[i]) <= steepness * (8 + mesher->tolerance / 64)))
-        return false;
-    *normal = zs_vec3_scale(slope, 1 / steepness);
-    return true;
-}
-
-static zs_vec3 ray_direction(const zs_sensor_rays *rays, size_t i)
-{
-    return zs_vec3_make(rays->along[0][i], rays->along[1][i], rays->along[2][i]);
 }
 
 // Keeps in `open` the rays that get no normal from the gradient at `distances`, and returns how many.
@@ -99,7 +147,8 @@ static size_t read_normals(zs_sensor *sensor, const zs_sensor_rays *rays, int32_
     zs_sensor_gradients(sensor, &samples);
     size_t left = 0;
     for (size_t i = 0; i < count; i++)
-        if (!take_normal(sensor->mesher, &samples, i, ray_direction(rays, open[i]), &normals[open[i]]))
+        if (!zs_samples_normal(sensor->mesher, &samples, i, zs_rays_direction(rays, open[i]),
+                               &normals[open[i]]))
             open[left++] = open[i];
     return left;
 }
@@ -125,7 +174,7 @@ static void feel_normals(zs_sensor *sensor, const zs_sensor_rays *rays, const zs
         zs_sensor_bisect(sensor, &beside, 1);
         for (size_t i = 0; i < batch; i++) {
             size_t ray = open[first + i], axis = crossings[ray].axis;
-            zs_vec3 normal = ray_direction(rays, ray);
+            zs_vec3 normal = zs_rays_direction(rays, ray);
             bool planar = true;
             for (size_t k = 0; k < 2; k++) {
                 const int32_t *pair = &beside.outside[4 * i + 2 * k];
@@ -156,8 +205,7 @@ static void place_vertices(contour *work, size_t first, size_t count)
     open_count = read_normals(work->sensor, &rays, 1, open, open_count, normals);
     feel_normals(work->sensor, &rays, crossings, open, open_count, normals);
 
-    // Vertices keep clear of the lattice's points, so that no two coincide and each face has area.
-    int32_t margin = ZS_MIN(ZS_MAX(mesher->step / 256, 2), 16);
+    int32_t margin = zs_mesher_clearance(mesher);
     for (size_t i = 0; i < count; i++) {
         zs_vec3 root = zs_rays_point(&rays, i, rays.outside[i]);
         int32_t clear = ZS_MIN(ZS_MAX(rays.outside[i], margin), crossings[i].length * mesher->step - margin);
@@ -170,13 +218,22 @@ static void place_vertices(contour *work, size_t first, size_t count)
     }
 }
 
+static void place_bend(zs_piece *piece, const bend *placed)
+{
+    zs_vertex *vertex = &piece->vertices.items[placed->vertex];
+    piece->points.items[placed->vertex] = vertex->anchor = placed->at;
+    for (int k = 0; k < 2; k++)
+        zs_vertex_absorb(vertex, &piece->vertices.items[placed->beside[k]]);
+}
+
 static void place_apex(const zs_mesher *mesher, zs_piece *piece, const cone *apex)
 {
     zs_vec3 sum = {0};
     for (uint32_t i = 0; i < apex->face_count; i++)
         sum = zs_vec3_add(sum,
                           zs_ivec3_real(piece->points.items[piece->faces.items[apex->first_face + i].at[1]]));
-    zs_ivec3 point = zs_ivec3_round(zs_vec3_scale(sum, 1.0 / apex->face_count));
+    zs_ivec3 point =
+        apex->creased ? apex->on_crease : zs_ivec3_round(zs_vec3_scale(sum, 1.0 / apex->face_count));
     zs_span inner = zs_span_widen(zs_mesher_span(mesher, apex->leaf), -1);
     for (int axis = 0; axis < 3; axis++)
         point.at[axis] = ZS_MIN(ZS_MAX(point.at[axis], inner.min.at[axis]), inner.max.at[axis]);
@@ -185,7 +242,7 @@ static void place_apex(const zs_mesher *mesher, zs_piece *piece, const cone *ape
 
 void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece *piece)
 {
-    contour work = {.sensor = sensor, .piece = piece};
+    contour work = {.sensor = sensor, .tree = tree, .piece = piece};
     zs_sensor_check(sensor, zs_octree_trace(tree, cell, add_leaf, &work));
     free(work.numbers.slots);
     size_t count = work.crossings.count;
@@ -196,9 +253,12 @@ void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece
         memset(piece->witnesses.items, 0, piece->faces.count * sizeof(zs_witness));
         for (size_t first = 0; first < count; first += ZS_SENSOR_SIZE)
             place_vertices(&work, first, ZS_MIN(count - first, ZS_SENSOR_SIZE));
+        for (size_t i = 0; i < work.bends.count; i++)
+            place_bend(piece, &work.bends.items[i]);
         for (size_t i = 0; i < work.cones.count; i++)
             place_apex(sensor->mesher, piece, &work.cones.items[i]);
     }
     free(work.crossings.items);
     free(work.cones.items);
+    free(work.bends.items);
 }

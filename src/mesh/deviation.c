@@ -83,14 +83,15 @@ static zs_status measure_task(void *user, size_t index, int thread, zs_worker *w
     (void)thread;
     const gauge *work = user;
     size_t faces, count = 0;
-    const zs_bvh_item *items = zs_inspection_task(work->mesh, index, &faces);
+    const uint32_t *items = zs_inspection_task(work->mesh, index, &faces);
     zs_spot *spots = malloc(faces * SPOTS_PER_FACE * sizeof *spots);
     if (!spots)
         return zs_fail_memory(error);
     zs_span span = zs_span_empty();
     for (size_t i = 0; i < faces; i++) {
-        count += sample_face(work, items[i].face, spots + count);
-        zs_span_join(&span, &items[i].span);
+        count += sample_face(work, items[i], spots + count);
+        for (int k = 0; k < 3; k++)
+            zs_span_add(&span, work->mesh->points[work->mesh->faces[items[i]].at[k]]);
     }
     zs_sensor sensor = zs_sensor_make(work->mesher, worker, error);
     zs_sensor_confine(&sensor, zs_span_widen(span, 8 * work->mesher->step));

@@ -345,45 +345,74 @@ zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell)
     return ZS_NEED_NOTHING;
 }
 
-ZS_VECTORIZED static bool agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab)
+bool zs_evidence_is_dense(const zs_evidence *evidence, zs_cell cell)
 {
-    // Heights of the 64 places in a cell of size 4, which scale to any other.
-    float heights[ZS_BATCH], least = 0, most = 0, base = 0;
-    for (int i = 0; i < ZS_BATCH; i++)
-        heights[i] = slab->normal[0] * (float)place(i, 0) + slab->normal[1] * (float)place(i, 1) +
-                     slab->normal[2] * (float)place(i, 2);
-    for (int axis = 0; axis < 3; axis++) {
-        *(slab->normal[axis] < 0 ? &least : &most) += slab->normal[axis];
-        base += slab->normal[axis] * (float)(evidence->chunk.origin[axis] - cell.origin[axis]);
+    return !(parts_under(cell, ZS_BRICK) & evidence->smooth);
+}
+
+// A slab, with the heights of the 64 places in a cell of size 4, which scale to any other.
+typedef struct ruler {
+    float heights[ZS_BATCH], least, most;
+    float low, high; // above the chunk's origin
+} ruler;
+
+// Whether 64 samples, `pitch` apart from the start of a block of a brick, have signs that the sheet allows.
+static inline bool allows(const zs_sheet *sheet, const ruler *rulers, int brick, int block, float pitch,
+                          uint64_t inside)
+{
+    uint64_t solid = -(uint64_t)sheet->convex, empty = ~solid;
+    for (const ruler *by = rulers; by < rulers + sheet->count; by++) {
+        float first = by->heights[brick] * ZS_BRICK + by->heights[block] * ZS_BLOCK;
+        float lowest = first + by->least * pitch, highest = first + by->most * pitch;
+        uint64_t below = -(uint64_t)(highest < by->low), above = -(uint64_t)(lowest > by->high);
+        if (!(below | above)) {
+            float under[ZS_BATCH], over[ZS_BATCH];
+            for (int i = 0; i < ZS_BATCH; i++) {
+                under[i] = first + by->heights[i] * pitch - by->low;
+                over[i] = by->high - first - by->heights[i] * pitch;
+            }
+            below = zs_below_zero(under);
+            above = zs_below_zero(over);
+        }
+        solid = sheet->convex ? solid & below : solid | below;
+        empty = sheet->convex ? empty | above : empty & above;
+    }
+    return !(solid & ~inside) && !(empty & inside);
+}
+
+ZS_VECTORIZED static bool agrees(const zs_evidence *evidence, zs_cell cell, const zs_sheet *sheet)
+{
+    ruler rulers[2];
+    for (int k = 0; k < sheet->count; k++) {
+        const zs_slab *slab = &sheet->slabs[k];
+        ruler *by = &rulers[k];
+        for (int i = 0; i < ZS_BATCH; i++)
+            by->heights[i] = slab->normal[0] * (float)place(i, 0) + slab->normal[1] * (float)place(i, 1) +
+                             slab->normal[2] * (float)place(i, 2);
+        float base = by->least = by->most = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            *(slab->normal[axis] < 0 ? &by->least : &by->most) += 3 * slab->normal[axis];
+            base += slab->normal[axis] * (float)(cell.origin[axis] - evidence->chunk.origin[axis]);
+        }
+        by->low = base + slab->low;
+        by->high = base + slab->high;
     }
     FOR_EACH_BIT (brick, parts_under(cell, ZS_BRICK) & ~evidence->smooth) {
-        float start = base + heights[brick] * ZS_BRICK;
         if (!(evidence->sampled >> brick & 1)) {
-            if (evidence->inside >> brick & 1 ? start + most * ZS_BRICK > slab->high
-                                              : start + least * ZS_BRICK < slab->low)
+            if (!allows(sheet, rulers, brick, 0, ZS_BRICK / 3.0f, -(evidence->inside >> brick & 1)))
                 return false;
             continue;
         }
-        FOR_EACH_BIT (block, parts_under(cell, ZS_BLOCK)) {
-            uint64_t inside = evidence->signs[brick][block];
-            float first = start + heights[block] * ZS_BLOCK, below[ZS_BATCH], above[ZS_BATCH];
-            if ((inside == 0 && first + least * 3 * ZS_SAMPLE_PITCH >= slab->low) ||
-                (inside == UINT64_MAX && first + most * 3 * ZS_SAMPLE_PITCH <= slab->high))
-                continue;
-            for (int i = 0; i < ZS_BATCH; i++) {
-                below[i] = first + heights[i] * ZS_SAMPLE_PITCH - slab->low;
-                above[i] = slab->high - first - heights[i] * ZS_SAMPLE_PITCH;
-            }
-            if (zs_below_zero(below) & ~inside || zs_below_zero(above) & inside)
+        FOR_EACH_BIT (block, parts_under(cell, ZS_BLOCK))
+            if (!allows(sheet, rulers, brick, block, ZS_SAMPLE_PITCH, evidence->signs[brick][block]))
                 return false;
-        }
     }
     return true;
 }
 
-bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab)
+bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_sheet *sheet)
 {
     // A smaller cell's own samples are as dense, and a smooth brick has none.
     return cell.size < ZS_BLOCK || !(parts_under(cell, ZS_BRICK) & ~evidence->smooth) ||
-           agrees(evidence, cell, slab);
+           agrees(evidence, cell, sheet);
 }

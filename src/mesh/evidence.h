@@ -42,12 +42,22 @@ typedef enum zs_need { ZS_NEED_NOTHING, ZS_NEED_TEST, ZS_NEED_SPLIT } zs_need;
 
 zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell);
 
+// Whether the cell has samples, and no part that only a few of them describe.
+bool zs_evidence_is_dense(const zs_evidence *evidence, zs_cell cell);
+
 // The space between two planes, in lattice steps from a cell's origin. The solid is below `low`.
 typedef struct zs_slab {
     float normal[3], low, high;
 } zs_slab;
 
-// Whether every known sign in the cell is what the slab says.
-bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_slab *slab);
+// One slab, or the two of a wedge.
+typedef struct zs_sheet {
+    zs_slab slabs[2];
+    int count;
+    bool convex;
+} zs_sheet;
+
+// Whether every known sign in the cell is what the sheet says.
+bool zs_evidence_agrees(const zs_evidence *evidence, zs_cell cell, const zs_sheet *sheet);
 
 #endif

@@ -80,28 +80,6 @@ static bool edge_meets(const zs_triangle *triangle, unsigned shared, const zs_tr
     return false;
 }
 
-// Whether, seen along an axis, an edge of `a` has all the corners of `b` outside it but those that it shares.
-static bool edge_parts(const zs_triangle *a, const zs_triangle *b, int u, int v)
-{
-    int64_t inward = 0;
-    for (int k = 0; k < 3; k++) {
-        int next = (k + 1) % 3;
-        const int32_t *from = a->corner[k].at, *to = a->corner[next].at;
-        int64_t du = to[u] - from[u], dv = to[v] - from[v];
-        if (k == 0)
-            inward = du * (a->corner[2].at[v] - from[v]) - dv * (a->corner[2].at[u] - from[u]);
-        bool parts = inward != 0;
-        for (int i = 0; i < 3; i++) {
-            int64_t left = du * (b->corner[i].at[v] - from[v]) - dv * (b->corner[i].at[u] - from[u]);
-            parts &= (inward > 0 ? left < 0 : left > 0) | (b->face.at[i] == a->face.at[k]) |
-                     (b->face.at[i] == a->face.at[next]);
-        }
-        if (parts)
-            return true;
-    }
-    return false;
-}
-
 bool zs_triangles_clash(const zs_triangle *a, const zs_triangle *b)
 {
     unsigned shared_a = 0, shared_b = 0;
@@ -121,11 +99,6 @@ bool zs_triangles_clash(const zs_triangle *a, const zs_triangle *b)
         return turn(&plane_a, a->corner[(lone_a + 1) % 3], a->corner[(lone_a + 2) % 3], b->corner[lone_b]) >
                0;
     }
-    // Neighbours on one sheet mostly end here.
-    int64_t x = llabs(plane_a.normal[0]), y = llabs(plane_a.normal[1]), z = llabs(plane_a.normal[2]);
-    int u = x >= y && x >= z ? 1 : 0, v = u || y >= z ? 2 : 1;
-    if (edge_parts(a, b, u, v) || edge_parts(b, a, u, v))
-        return false;
     plane plane_b = plane_of(b->corner[0], b->corner[1], b->corner[2]);
     return !is_beside(a, shared_a, &plane_b) &&
            (edge_meets(a, shared_a, b, &plane_b) || edge_meets(b, shared_b, a, &plane_a));

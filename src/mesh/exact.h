@@ -17,7 +17,9 @@ typedef struct zs_span {
     zs_ivec3 min, max;
 } zs_span;
 
-// Vertex numbers, anticlockwise seen from outside.
+#define ZS_NONE UINT32_MAX
+
+// Vertex numbers, anticlockwise seen from outside. The first is ZS_NONE in a face that has been removed.
 typedef struct zs_face {
     uint32_t at[3];
 } zs_face;
@@ -108,6 +110,16 @@ static inline zs_span zs_triangle_span(const zs_triangle *triangle)
     zs_span_add(&span, triangle->corner[1]);
     zs_span_add(&span, triangle->corner[2]);
     return span;
+}
+
+static inline zs_span zs_triangles_span(const zs_triangle *triangles, size_t count)
+{
+    zs_span whole = zs_span_empty();
+    for (size_t i = 0; i < count; i++) {
+        zs_span span = zs_triangle_span(&triangles[i]);
+        zs_span_join(&whole, &span);
+    }
+    return whole;
 }
 
 // Twice the area long. Exact: the products have at most 50 bits.

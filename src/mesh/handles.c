@@ -93,23 +93,26 @@ static bool face_is_sound(zs_editor *editor, uint32_t face, size_t first_cap)
 {
     const zs_piece *piece = editor->piece;
     zs_triangle triangle = zs_triangle_of(piece->points.items, piece->faces.items[face]);
-    bool sound = zs_vec3_length(zs_triangle_normal(&triangle)) > 0;
+    if (zs_vec3_length(zs_triangle_normal(&triangle)) == 0)
+        return false;
     zs_span span = zs_triangle_span(&triangle);
+    zs_crowd crowd;
+    zs_crowd_begin(&crowd, &triangle, 1);
     zs_bvh_search search;
     // No vertex has moved by as much as a step since the hierarchy was built.
     zs_bvh_begin(&editor->bvh, zs_span_widen(span, editor->sensor->mesher->step), &search);
-    for (size_t cap = first_cap; sound;) {
-        const zs_bvh_item *item = zs_bvh_next(&search);
-        if (!item && cap == piece->faces.count)
-            break;
-        size_t other = item ? item->face : cap++;
-        if (piece->faces.items[other].at[0] == ZS_NONE)
+    for (uint32_t cap = (uint32_t)first_cap;;) {
+        uint32_t near = zs_bvh_next(&search);
+        if (near == ZS_NONE && cap == piece->faces.count)
+            return !zs_crowd_clashes(&crowd);
+        near = near == ZS_NONE ? cap++ : near;
+        if (near == face || piece->faces.items[near].at[0] == ZS_NONE)
             continue;
-        zs_triangle near = zs_triangle_of(piece->points.items, piece->faces.items[other]);
-        zs_span near_span = zs_triangle_span(&near);
-        sound = other == face || !zs_spans_meet(&span, &near_span) || !zs_triangles_clash(&triangle, &near);
+        zs_triangle other = zs_triangle_of(piece->points.items, piece->faces.items[near]);
+        zs_span other_span = zs_triangle_span(&other);
+        if (zs_spans_meet(&span, &other_span))
+            zs_crowd_add(&crowd, &other);
     }
-    return sound;
 }
 
 // The ring's vertices stay with the faces on its left, and copies take those on its right.
@@ -223,7 +226,7 @@ static bool mend(cutter *work, const ring *of)
         explore(work, way, &left);
         if (left.kind == SIDE_OPEN)
             continue;
-        if (!editor->bvh.items.count &&
+        if (!editor->bvh.order.count &&
             !zs_sensor_check(editor->sensor, zs_bvh_build(&editor->bvh, piece->points.items,
                                                           piece->faces.items, work->old_faces)))
             return false;

@@ -52,10 +52,10 @@ static inline size_t zs_inspection_tasks(const zs_inspection *mesh)
     return (mesh->face_count + ZS_FACES_PER_TASK - 1) / ZS_FACES_PER_TASK;
 }
 
-static inline const zs_bvh_item *zs_inspection_task(const zs_inspection *mesh, size_t index, size_t *count)
+static inline const uint32_t *zs_inspection_task(const zs_inspection *mesh, size_t index, size_t *count)
 {
     *count = ZS_MIN(mesh->face_count - index * ZS_FACES_PER_TASK, ZS_FACES_PER_TASK);
-    return mesh->bvh.items.items + index * ZS_FACES_PER_TASK;
+    return mesh->bvh.order.items + index * ZS_FACES_PER_TASK;
 }
 
 #endif

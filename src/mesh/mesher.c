@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    MIN_STEP = 12, // grid units
+    MIN_STEP = 17, // grid units, so that an index of the lattice has 20 bits
     MARGIN = 4,    // steps around the bounds
 };
 
@@ -43,9 +43,15 @@ static zs_status make_solid(zs_mesher *mesher, const zs_field *field, const zs_e
     }
     zs_graph_destroy(graph);
     zs_program_release(solid);
-    zs_program_release(mesher->solid);
-    mesher->solid = NULL;
     return status == ZS_OK ? zs_program_create(function, field->source, &mesher->solid, error) : status;
+}
+
+void zs_mesher_free(zs_mesher *mesher)
+{
+    zs_program_release(mesher->solid);
+    zs_atlas_destroy(mesher->atlas);
+    mesher->solid = NULL;
+    mesher->atlas = NULL;
 }
 
 zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_extent *extent,
@@ -74,5 +80,9 @@ zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_e
     }
     long pages = sysconf(_SC_PHYS_PAGES);
     mesher->memory = pages > 0 ? (size_t)pages / 2 * (size_t)sysconf(_SC_PAGESIZE) : SIZE_MAX;
-    return make_solid(mesher, field, extent, error);
+    zs_mesher_free(mesher);
+    ZS_TRY(make_solid(mesher, field, extent, error));
+    zs_span span = {mesher->origin, zs_mesher_point(mesher, mesher->lattice.size)};
+    mesher->atlas = zs_atlas_create(mesher->solid, zs_span_widen(span, 4 * MARGIN * mesher->step));
+    return mesher->atlas ? ZS_OK : zs_fail_memory(error);
 }

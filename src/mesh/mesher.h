@@ -3,7 +3,7 @@
 #define ZS_MESH_MESHER_H
 
 #include "field/region.h"
-#include "mesh/exact.h"
+#include "mesh/atlas.h"
 
 #include <zeroset/mesh.h>
 
@@ -21,6 +21,7 @@ enum {
 typedef struct zs_mesher {
     zs_context *context;
     zs_program *solid;              // of points on the grid
+    zs_atlas *atlas;                // of its parts
     const struct zs_cavity *cavity; // taken out of the solid; or NULL
     float unit;                     // a grid unit in the field's space
     double scale;                   // a grid unit in the mesh's space: a power of two
@@ -32,9 +33,11 @@ typedef struct zs_mesher {
 } zs_mesher;
 
 // Sets all but the context and the cavity. Lengths are in the field's units, and `scale` turns them into the
-// mesh's. The caller releases `solid`.
+// mesh's. The caller frees the mesher, also after a failure.
 zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_extent *extent,
                             double tolerance, double scale, zs_error *error);
+
+void zs_mesher_free(zs_mesher *mesher);
 
 // The least that floats allow, in the field's units.
 double zs_mesher_finest_tolerance(const zs_box *bounds);
@@ -46,6 +49,12 @@ zs_status zs_mesher_forecast(const zs_mesher *mesher, double *coarsening, zs_err
 static inline double zs_mesher_negligible(const zs_mesher *mesher)
 {
     return ZS_MIN(ZS_MAX(mesher->tolerance / 1000, 3), mesher->tolerance / 32);
+}
+
+// Vertices keep so far from the lattice's points, so that no two coincide and each face has area.
+static inline int32_t zs_mesher_clearance(const zs_mesher *mesher)
+{
+    return ZS_MIN(ZS_MAX(mesher->step / 256, 2), 16);
 }
 
 static inline zs_ivec3 zs_mesher_point(const zs_mesher *mesher, const int32_t index[3])

@@ -363,7 +363,7 @@ zs_status zs_model_build(zs_model *model, zs_error *error)
 
 void zs_model_free(zs_model *model)
 {
-    zs_program_release(model->mesher.solid);
+    zs_mesher_free(&model->mesher);
     zs_cavity_free(&model->cavity);
     zs_piece_free(&model->piece);
     zs_inspection_free(&model->inspection);

@@ -21,13 +21,31 @@ zs_octant *zs_octant_create(zs_octant_store *store, uint32_t signs)
     return octant;
 }
 
+bool zs_octant_add_wedge(zs_octant_store *store, zs_octant *octant, int child, const zs_wedge *wedge)
+{
+    if (!octant->wedges) {
+        if (!(octant->wedges = calloc(1, sizeof *octant->wedges)))
+            return false;
+        octant->wedges->earlier = store->wedges;
+        store->wedges = octant->wedges;
+    }
+    octant->wedges->of[child] = *wedge;
+    octant->wedges->present |= 1u << child;
+    return true;
+}
+
 void zs_octree_free(zs_octree *tree)
 {
-    for (int i = 0; i < tree->store_count; i++)
+    for (int i = 0; i < tree->store_count; i++) {
+        for (zs_wedges *wedges = tree->stores[i].wedges, *earlier; wedges; wedges = earlier) {
+            earlier = wedges->earlier;
+            free(wedges);
+        }
         for (struct zs_octant_slab *slab = tree->stores[i].slab, *earlier; slab; slab = earlier) {
             earlier = slab->earlier;
             free(slab);
         }
+    }
     free(tree->stores);
     free(tree->patterns);
     *tree = (zs_octree){0};
@@ -48,21 +66,41 @@ void zs_octree_weigh(zs_octree *tree)
         weigh(tree->root);
 }
 
-zs_octant **zs_octree_find(zs_octree *tree, zs_cell *cell)
+static const zs_wedge *child_wedge(const zs_octant *octant, int child, const zs_wedge *inherited)
 {
-    zs_octant **link = &tree->root;
+    return octant->wedges && octant->wedges->present >> child & 1 ? &octant->wedges->of[child] : inherited;
+}
+
+// Returns the octant whose `child` the cell is, or lies within; NULL for the root.
+static inline zs_octant *find_parent(const zs_octree *tree, zs_cell *cell, int *child, const zs_wedge **wedge)
+{
+    zs_octant *parent = NULL;
     int32_t size = tree->size;
-    while (*link && size > cell->size) {
+    for (zs_octant *octant = tree->root; octant && size > cell->size; octant = octant->child[*child]) {
         size /= 2;
-        int child = 0;
+        *child = 0;
         for (int axis = 0; axis < 3; axis++)
-            child |= ((cell->origin[axis] & size) != 0) << axis;
-        link = &(*link)->child[child];
+            *child |= ((cell->origin[axis] & size) != 0) << axis;
+        *wedge = child_wedge(parent = octant, *child, *wedge);
     }
     cell->size = size;
     for (int axis = 0; axis < 3; axis++)
         cell->origin[axis] &= -size;
-    return link;
+    return parent;
+}
+
+zs_octant **zs_octree_find(zs_octree *tree, zs_cell *cell)
+{
+    int child;
+    zs_octant *parent = find_parent(tree, cell, &child, &(const zs_wedge *){NULL});
+    return parent ? &parent->child[child] : &tree->root;
+}
+
+const zs_wedge *zs_octree_find_wedge(const zs_octree *tree, zs_cell *cell)
+{
+    const zs_wedge *wedge = NULL;
+    find_parent(tree, cell, &(int){0}, &wedge);
+    return cell->size > ZS_SAMPLE_PITCH ? wedge : NULL;
 }
 
 // The octants of a cell's eight children and of all cells of their size around them, 4 by 4 by 4. A pointer
@@ -321,18 +359,29 @@ typedef struct visitor {
     void *user;
 } visitor;
 
-static bool visit_leaf(const visitor *how, around_cell around, zs_cell cell, unsigned corners)
+static bool visit_leaf(const visitor *how, around_cell around, zs_cell cell, unsigned corners,
+                       const zs_wedge *wedge)
 {
     zs_loops loops;
-    if (!is_mixed(corners, 255))
-        return !how->unclear || cell.size == 1 || !has_finer_detail(around, corners) ||
-               how->visit(how->user, cell, NULL);
+    loops.count = 0;
+    loops.wedge = cell.size > ZS_SAMPLE_PITCH ? wedge : NULL;
+    if (!is_mixed(corners, 255)) {
+        if (!how->unclear || cell.size == 1)
+            return true;
+        if (has_finer_detail(around, corners))
+            return how->visit(how->user, cell, NULL);
+        return !loops.wedge || how->visit(how->user, cell, &loops);
+    }
+    if (cell.size > 1 && has_finer_detail(around, corners)) {
+        if (!trace_leaf(around, cell, corners, &loops))
+            return how->visit(how->user, cell, NULL);
+        return !loops.count || how->visit(how->user, cell, &loops);
+    }
     const struct zs_pattern *pattern = &how->tree->patterns[corners];
-
-    if (cell.size > 1 && has_finer_detail(around, corners))
-        return how->visit(how->user, cell, trace_leaf(around, cell, corners, &loops) ? &loops : NULL);
-    if (how->unclear)
-        return pattern->clear || cell.size == 1 || how->visit(how->user, cell, NULL);
+    if (how->unclear && !pattern->clear && cell.size > 1)
+        return how->visit(how->user, cell, NULL);
+    if (how->unclear && !loops.wedge)
+        return true;
     copy_pattern(pattern, cell, corners, &loops);
     return how->visit(how->user, cell, &loops);
 }
@@ -345,16 +394,17 @@ static bool overlaps(zs_cell a, zs_cell b)
     return !apart;
 }
 
-static bool visit_octant(const visitor *how, around_cell around, zs_cell cell)
+static bool visit_octant(const visitor *how, around_cell around, zs_cell cell, const zs_wedge *inherited)
 {
     neighborhood hood;
     descend(around, &hood);
     for (int child = 0; child < 8; child++) {
         zs_cell part = zs_cell_eighth(cell, child);
         around_cell inner = around_child(&hood, child);
+        const zs_wedge *wedge = child_wedge(*around, child, inherited);
         if (overlaps(part, how->region) &&
-            !(*inner ? visit_octant(how, inner, part)
-                     : visit_leaf(how, inner, part, zs_child_corners((*around)->signs, child))))
+            !(*inner ? visit_octant(how, inner, part, wedge)
+                     : visit_leaf(how, inner, part, zs_child_corners((*around)->signs, child), wedge)))
             return false;
     }
     return true;
@@ -363,7 +413,8 @@ static bool visit_octant(const visitor *how, around_cell around, zs_cell cell)
 static bool visit_tree(const visitor *how)
 {
     neighborhood top = {.cells[21] = how->tree->root};
-    return !how->tree->root || visit_octant(how, around_child(&top, 0), (zs_cell){.size = how->tree->size});
+    return !how->tree->root ||
+           visit_octant(how, around_child(&top, 0), (zs_cell){.size = how->tree->size}, NULL);
 }
 
 bool zs_octree_find_unclear(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user)

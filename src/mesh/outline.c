@@ -107,7 +107,7 @@ static bool find_crossing(const section *work, zs_flaw *flaw)
     *flaw = (zs_flaw){0};
     for (uint32_t i = 0; done && !flaw->what && i < count; i++)
         if (zs_ivec3_equal(points[faces[i].at[0]], points[i]) ||
-            zs_bvh_find_clash(&bvh, points, faces, i, NULL) != ZS_NONE)
+            zs_face_clashes(&bvh, points, faces, i, NULL))
             *flaw = (zs_flaw){"meets itself", points[i]};
     zs_bvh_free(&bvh);
     free(points);

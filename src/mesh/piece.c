@@ -84,18 +84,6 @@ bool zs_piece_compact(zs_piece *piece)
     return done;
 }
 
-// A vertex on a boundary lies within an edge of the lattice, which no other vertex does.
-static uint64_t edge_key(const zs_mesher *mesher, zs_ivec3 point)
-{
-    zs_crossing edge = {0};
-    for (uint8_t axis = 0; axis < 3; axis++) {
-        int32_t offset = point.at[axis] - mesher->origin.at[axis];
-        edge.start[axis] = offset / mesher->step;
-        edge.axis = offset % mesher->step ? axis : edge.axis;
-    }
-    return zs_crossing_key(&edge);
-}
-
 static bool weld(const zs_mesher *mesher, zs_piece *whole, const zs_piece *part, zs_index *seam)
 {
     uint32_t *numbers = calloc(part->points.count + 1, sizeof *numbers);
@@ -105,7 +93,7 @@ static bool weld(const zs_mesher *mesher, zs_piece *whole, const zs_piece *part,
         uint32_t fresh = (uint32_t)whole->points.count;
         numbers[vertex] = zs_span_surrounds(&part->span, point)
                               ? fresh
-                              : zs_index_add(seam, edge_key(mesher, point), fresh);
+                              : zs_index_add(seam, zs_point_key(mesher, point), fresh);
         if (numbers[vertex] == fresh)
             add_vertex(whole, part, vertex);
         done = numbers[vertex] != ZS_NONE;

@@ -6,7 +6,7 @@
 #ifndef ZS_MESH_PIECE_H
 #define ZS_MESH_PIECE_H
 
-#include "mesh/bvh.h"
+#include "mesh/clash.h"
 #include "mesh/octree.h"
 #include "mesh/quadric.h"
 #include "mesh/sensor.h"
@@ -91,9 +91,14 @@ void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece
 // For a piece that is new. `lost` takes points of what trimming may remove.
 void zs_mark_torn(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
 
-// Collapses edges as long as the mesh stays sound and within the tolerance. With `trim`, only torn vertices
-// go.
-void zs_simplify(zs_sensor *sensor, zs_piece *piece, bool trim);
+typedef enum zs_simplification {
+    ZS_TRIM,    // only torn vertices go
+    ZS_CAREFUL, // for a piece that has few collapses left, or in which some are likely to cause intersections
+    ZS_HOPEFUL,
+} zs_simplification;
+
+// Collapses edges as long as the mesh stays sound and within the tolerance.
+void zs_simplify(zs_sensor *sensor, zs_piece *piece, zs_simplification how);
 
 // Returns how many tiny handles it has removed.
 size_t zs_cut_handles(zs_sensor *sensor, zs_piece *piece);

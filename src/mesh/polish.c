@@ -47,9 +47,8 @@ bool zs_flip(zs_editor *editor, uint32_t corner)
                                  (zs_face){{old[i].face.at[0], old[!i].face.at[2], old[i].face.at[2]}});
     if (!is_better(editor, old, made) || are_joined(editor, zs_previous_corner(corner), old[1].face.at[2]))
         return false;
-    if (editor->suspects.count &&
-        (zs_bvh_meets(&editor->bvh, piece->points.items, piece->faces.items, &made[0], faces) ||
-         zs_bvh_meets(&editor->bvh, piece->points.items, piece->faces.items, &made[1], faces)))
+    if (editor->careful &&
+        zs_replacement_clashes(&editor->bvh, piece->points.items, piece->faces.items, made, 2, faces))
         return false;
 
     // Each face keeps the edge before the one that turns, and takes over the edge after its twin.
@@ -66,7 +65,7 @@ bool zs_flip(zs_editor *editor, uint32_t corner)
         zs_vertex_reopen(&piece->vertices.items[old[i].face.at[2]]);
         editor->edited = editor->changed[faces[i]] = true;
         zs_span span = zs_triangle_span(&made[i]);
-        if (editor->suspects.count)
+        if (editor->careful)
             zs_bvh_move(&editor->bvh, faces[i], &span);
     }
     return true;

@@ -1,6 +1,7 @@
 // Splitting a chunk level by level, so that its samples come in batches. Flatness is judged by where the
 // sign changes and never by values, which may jump or be steep.
 #include "mesh/survey.h"
+#include "mesh/wedge.h"
 
 // The roots of a flat cell lie in a slab this thick, in lattice steps.
 #define FLATNESS 1.25
@@ -9,8 +10,12 @@ enum { BATCH = 32, MAX_ROOTS = 27 };
 
 typedef struct candidate {
     zs_cell cell;
-    zs_need need;
-    zs_octant **link;
+    zs_octant *parent; // NULL for the chunk
+    int child;
+    bool split;
+    bool creased; // it may hold a wedge, and after the tests it does
+    size_t first_ray, ray_count;
+    zs_wedge wedge;
 } candidate;
 
 typedef ZS_ARRAY(candidate) candidates;
@@ -38,6 +43,14 @@ static bool could_be_flat(uint32_t signs)
         if (leaving(signs, axis) && entering(signs, axis))
             return false;
     return true;
+}
+
+static int count_roots(uint32_t signs)
+{
+    int count = 0;
+    for (int axis = 0; axis < 3; axis++)
+        count += __builtin_popcount(leaving(signs, axis) | entering(signs, axis));
+    return count;
 }
 
 static void add_rays(const zs_mesher *mesher, zs_cell cell, uint32_t signs, zs_sensor_rays *rays)
@@ -75,6 +88,13 @@ static zs_vec3 fit_normal(const zs_vec3 *points, size_t count)
     return zs_vec3_normalize(normal);
 }
 
+static zs_slab slab_around(zs_vec3 normal, double height)
+{
+    zs_slab slab = {.low = (float)(height - 0.7 * FLATNESS), .high = (float)(height + 0.7 * FLATNESS)};
+    zs_vec3_store(normal, slab.normal);
+    return slab;
+}
+
 // Finds the slab that holds the cell's roots, if they are flat.
 static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_sensor_rays *rays, size_t first,
                      size_t count, zs_slab *slab)
@@ -95,77 +115,141 @@ static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_sensor_rays
         low = ZS_MIN(low, height);
         high = ZS_MAX(high, height);
     }
-    zs_vec3_store(normal, slab->normal);
-    slab->low = (float)((low + high) / 2 - 0.7 * FLATNESS);
-    slab->high = (float)((low + high) / 2 + 0.7 * FLATNESS);
+    *slab = slab_around(normal, (low + high) / 2);
     return high - low <= FLATNESS;
 }
 
-// Sets `split` for the cells that are not flat, or that the evidence contradicts.
-static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, const zs_cell *cells,
-                       const uint32_t *signs, size_t count, bool *split)
+static bool is_flat(const zs_mesher *mesher, const zs_evidence *evidence, const candidate *next,
+                    uint32_t signs, const zs_sensor_rays *rays)
+{
+    float everything = signs ? INFINITY : -INFINITY;
+    zs_sheet sheet = {{{.low = everything, .high = everything}}, .count = 1};
+    return could_be_flat(signs) &&
+           (!next->ray_count ||
+            fit_slab(mesher, next->cell, rays, next->first_ray, next->ray_count, sheet.slabs)) &&
+           zs_evidence_agrees(evidence, next->cell, &sheet);
+}
+
+static bool fits_wedge(const zs_mesher *mesher, const zs_evidence *evidence, candidate *next,
+                       const zs_root *roots)
+{
+    if (!zs_wedge_fit(mesher, next->cell, roots, next->ray_count, &next->wedge))
+        return false;
+    zs_sheet sheet = {.count = 2, .convex = next->wedge.convex};
+    zs_vec3 through = zs_vec3_sub(zs_ivec3_real(next->wedge.through),
+                                  zs_ivec3_real(zs_mesher_point(mesher, next->cell.origin)));
+    for (int side = 0; side < 2; side++) {
+        zs_vec3 normal = zs_vec3_load(next->wedge.normals[side]);
+        sheet.slabs[side] = slab_around(normal, zs_vec3_dot(normal, through) / mesher->step);
+    }
+    return zs_evidence_agrees(evidence, next->cell, &sheet);
+}
+
+// Goes on with the rays of the creased cells alone. Those are kept whole where they hold a wedge.
+static void find_wedges(zs_sensor *sensor, const zs_evidence *evidence, candidate *batch, size_t count,
+                        zs_sensor_rays *rays)
 {
     const zs_mesher *mesher = sensor->mesher;
-    zs_sensor_rays rays;
-    size_t starts[BATCH + 1];
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        for (rays.count = 0; end < count && rays.count + MAX_ROOTS <= ZS_SENSOR_SIZE; end++) {
-            starts[end] = rays.count;
-            split[end] |= !could_be_flat(signs[end]);
-            if (!split[end])
-                add_rays(mesher, cells[end], signs[end], &rays);
+    rays->count = 0;
+    for (candidate *next = batch; next < batch + count; next++) {
+        for (size_t i = 0; next->creased && i < next->ray_count; i++)
+            zs_rays_copy(rays, next->first_ray + i, rays->count++);
+        next->first_ray = rays->count - next->ray_count;
+    }
+    if (!rays->count)
+        return;
+    zs_sensor_bisect(sensor, rays, 1);
+    zs_samples samples;
+    samples.count = 0;
+    for (size_t i = 0; i < rays->count; i++)
+        zs_samples_add(&samples, zs_rays_point(rays, i, rays->inside[i]));
+    zs_sensor_gradients(sensor, &samples);
+
+    zs_samples probes;
+    probes.count = 0;
+    for (candidate *next = batch; next < batch + count; next++) {
+        zs_root roots[MAX_ROOTS];
+        for (size_t i = 0, ray = next->first_ray; next->creased && i < next->ray_count; i++, ray++) {
+            roots[i].at = zs_rays_point(rays, ray, rays->outside[ray]);
+            next->creased =
+                zs_samples_normal(mesher, &samples, ray, zs_rays_direction(rays, ray), &roots[i].normal);
         }
-        starts[end] = rays.count;
-        zs_sensor_bisect(sensor, &rays, ZS_MAX(mesher->step / 6, 1));
-        for (size_t i = first; i < end; i++) {
-            float everything = signs[i] ? INFINITY : -INFINITY;
-            zs_slab slab = {.low = everything, .high = everything};
-            size_t roots = starts[i + 1] - starts[i];
-            split[i] = split[i] || (roots && !fit_slab(mesher, cells[i], &rays, starts[i], roots, &slab)) ||
-                       !zs_evidence_agrees(evidence, cells[i], &slab);
-        }
+        next->creased = next->creased && fits_wedge(mesher, evidence, next, roots);
+        if (next->creased)
+            zs_wedge_probe(mesher, next->cell, &next->wedge, &probes);
+    }
+    zs_sensor_values(sensor, &probes);
+    const float *value = probes.value;
+    for (candidate *next = batch; next < batch + count; next++) {
+        for (int i = 0, probed = next->creased ? ZS_WEDGE_PROBES : 0; i < probed; i++)
+            next->creased &= (*value++ < 0) == !(i & 1);
+        next->split &= !next->creased;
     }
 }
 
-static void refine_batch(zs_sensor *sensor, const zs_evidence *evidence, const candidate *batch, size_t count,
-                         zs_octant_store *store, candidates *next)
+// Sets `split` for the cells that are neither flat nor a wedge, or that the evidence contradicts.
+static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, candidate *batch,
+                       const uint32_t *signs, size_t count)
 {
-    zs_cell cells[BATCH];
-    uint32_t signs[BATCH];
-    bool split[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        cells[i] = batch[i].cell;
-        split[i] = batch[i].need == ZS_NEED_SPLIT;
-    }
-    zs_sensor_signs(sensor, cells, count, signs);
-    test_cells(sensor, evidence, cells, signs, count, split);
-    for (size_t i = 0; i < count; i++) {
-        if (!split[i])
-            continue;
-        zs_octant *octant = *batch[i].link = zs_octant_create(store, signs[i]);
-        if (!zs_sensor_check(sensor, octant && ZS_RESERVE(*next, next->count + 8)))
-            return;
-        for (int child = 0; child < 8 && cells[i].size > 2 * ZS_SAMPLE_PITCH; child++) {
-            zs_cell part = zs_cell_eighth(cells[i], child);
-            zs_need need = zs_evidence_need(evidence, part);
-            if (need != ZS_NEED_NOTHING)
-                next->items[next->count++] = (candidate){part, need, &octant->child[child]};
+    const zs_mesher *mesher = sensor->mesher;
+    zs_sensor_rays rays;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (rays.count = 0; end < count && rays.count + MAX_ROOTS <= ZS_SENSOR_SIZE; end++) {
+            candidate *next = &batch[end];
+            int roots = count_roots(signs[end]);
+            next->creased = !next->split && next->parent && roots > 0 && roots <= MAX_ROOTS &&
+                            next->cell.size >= 4 && zs_evidence_is_dense(evidence, next->cell);
+            next->split |= !next->creased && !could_be_flat(signs[end]);
+            next->first_ray = rays.count;
+            if (!next->split)
+                add_rays(mesher, next->cell, signs[end], &rays);
+            next->ray_count = rays.count - next->first_ray;
         }
+        zs_sensor_bisect(sensor, &rays, ZS_MAX(mesher->step / 6, 1));
+        for (size_t i = first; i < end; i++) {
+            batch[i].split = batch[i].split || !is_flat(mesher, evidence, &batch[i], signs[i], &rays);
+            batch[i].creased &= batch[i].split;
+        }
+        find_wedges(sensor, evidence, batch + first, end - first, &rays);
     }
+}
+
+static void consider(zs_sensor *sensor, const zs_evidence *evidence, candidate next, candidates *queue)
+{
+    zs_need need = zs_evidence_need(evidence, next.cell);
+    next.split = need == ZS_NEED_SPLIT;
+    if (need != ZS_NEED_NOTHING)
+        zs_sensor_check(sensor, ZS_PUSH(*queue, next));
 }
 
 zs_octant *zs_refine_chunk(zs_sensor *sensor, const zs_evidence *evidence, zs_octant_store *store)
 {
     zs_octant *top = NULL;
     candidates queue = {0};
-    zs_need need = zs_evidence_need(evidence, evidence->chunk);
-    if (need != ZS_NEED_NOTHING)
-        zs_sensor_check(sensor, ZS_PUSH(queue, (candidate){evidence->chunk, need, &top}));
+    consider(sensor, evidence, (candidate){.cell = evidence->chunk}, &queue);
     for (size_t first = 0, count; first < queue.count && sensor->status == ZS_OK; first += count) {
-        candidate batch[BATCH];
+        zs_cell cells[BATCH];
+        uint32_t signs[BATCH];
         count = ZS_MIN(queue.count - first, BATCH);
-        memcpy(batch, queue.items + first, count * sizeof *batch);
-        refine_batch(sensor, evidence, batch, count, store, &queue);
+        for (size_t i = 0; i < count; i++)
+            cells[i] = queue.items[first + i].cell;
+        zs_sensor_signs(sensor, cells, count, signs);
+        test_cells(sensor, evidence, queue.items + first, signs, count);
+        for (size_t i = 0; i < count; i++) {
+            const candidate *done = &queue.items[first + i];
+            if (done->creased)
+                zs_sensor_check(sensor, zs_octant_add_wedge(store, done->parent, done->child, &done->wedge));
+            if (!done->split)
+                continue;
+            zs_octant *octant = zs_octant_create(store, signs[i]);
+            *(done->parent ? &done->parent->child[done->child] : &top) = octant;
+            for (int child = 0;
+                 zs_sensor_check(sensor, octant) && child < 8 && cells[i].size > 2 * ZS_SAMPLE_PITCH; child++)
+                consider(
+                    sensor, evidence,
+                    (candidate){.cell = zs_cell_eighth(cells[i], child), .parent = octant, .child = child},
+                    &queue);
+        }
     }
     free(queue.items);
     return top;

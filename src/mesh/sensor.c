@@ -6,30 +6,23 @@ enum {
     WORTH_PRUNING = 48, // operations
 };
 
+// The sensor's own program, or a shorter one that is at hand.
+static zs_program *program_within(zs_sensor *sensor, zs_span span)
+{
+    zs_program *program = sensor->program;
+    if (sensor->status == ZS_OK && program == sensor->mesher->solid)
+        sensor->status = zs_atlas_find(sensor->mesher->atlas, sensor->worker, span, &program, sensor->error);
+    return program;
+}
+
 void zs_sensor_confine(zs_sensor *sensor, zs_span span)
 {
-    if (sensor->status != ZS_OK || zs_program_function(sensor->program)->count < WORTH_PRUNING)
+    zs_program *program = program_within(sensor, span);
+    if (sensor->status != ZS_OK || zs_program_function(program)->count < WORTH_PRUNING)
         return;
-    // The parts of a box are bounded more tightly than the whole.
-    zs_boxes boxes;
-    zs_vec3 size = zs_span_size(&span);
-    for (int axis = 0; axis < 3; axis++)
-        for (int box = 0; box < ZS_BATCH; box++) {
-            double quarter = size.at[axis] / 4, start = span.min.at[axis] + quarter * (box >> 2 * axis & 3);
-            boxes.min[axis][box] = (float)start;
-            boxes.max[axis][box] = (float)(start + quarter);
-        }
-    zs_verdict verdict;
-    zs_program *pruned = NULL;
-    sensor->status =
-        zs_program_bound(sensor->program, sensor->worker, &boxes, ZS_KEEP_SIGN, &verdict, sensor->error);
-    if (sensor->status != ZS_OK)
-        return;
-    verdict.least_gain = 2;
-    sensor->status = zs_verdict_prune(&verdict, sensor->worker, UINT64_MAX, &pruned, sensor->error);
-    zs_verdict_release(&verdict, sensor->worker);
+    sensor->status = zs_prune_to_span(program, sensor->worker, span, &program, sensor->error);
     sensor->confined = sensor->status == ZS_OK;
-    sensor->program = sensor->confined ? pruned : sensor->program;
+    sensor->program = sensor->confined ? program : sensor->program;
 }
 
 zs_status zs_sensor_finish(zs_sensor *sensor)
@@ -39,13 +32,31 @@ zs_status zs_sensor_finish(zs_sensor *sensor)
     return sensor->status;
 }
 
+static zs_span span_of(const zs_samples *samples)
+{
+    zs_span span;
+    for (int axis = 0; axis < 3; axis++) {
+        int32_t low = INT32_MAX, high = INT32_MIN;
+        for (size_t i = 0; i < samples->count; i++) {
+            float at = samples->at[axis][i];
+            int32_t whole = (int32_t)(fabsf(at) < 2.0f * ZS_GRID_LIMIT ? at : 2.0f * ZS_GRID_LIMIT);
+            low = ZS_MIN(low, whole);
+            high = ZS_MAX(high, whole);
+        }
+        span.min.at[axis] = low - 1;
+        span.max.at[axis] = high + 1;
+    }
+    return span;
+}
+
 static void evaluate(zs_sensor *sensor, zs_samples *samples, bool slopes)
 {
     size_t count = samples->count;
-
     zs_program *program = sensor->program;
+    if (count && zs_program_function(program)->count > ZS_LONG_PROGRAM)
+        program = program_within(sensor, span_of(samples));
     if (slopes && count && sensor->status == ZS_OK)
-        sensor->status = zs_program_gradient(sensor->program, &program, sensor->error);
+        sensor->status = zs_program_gradient(program, &program, sensor->error);
     const float *inputs[] = {samples->at[0], samples->at[1], samples->at[2]};
     float *outputs[] = {samples->value, samples->slope[0], samples->slope[1], samples->slope[2]};
     if (count && sensor->status == ZS_OK)
@@ -70,8 +81,7 @@ void zs_sensor_gradients(zs_sensor *sensor, zs_samples *samples)
 void zs_sensor_rough_gradients(zs_sensor *sensor, zs_samples *samples)
 {
     enum { STENCIL = 7 }; // a point on either side on each axis, and the sample itself
-    if (zs_program_function(sensor->program)->count <= ZS_LONG_PROGRAM ||
-        samples->count > ZS_SENSOR_SIZE / STENCIL) {
+    if (samples->count > ZS_SENSOR_SIZE / STENCIL) {
         zs_sensor_gradients(sensor, samples);
         return;
     }
@@ -94,6 +104,18 @@ void zs_sensor_rough_gradients(zs_sensor *sensor, zs_samples *samples)
             samples->slope[axis][i] = (fabsf(before) < fabsf(after) ? before : after) / apart;
         }
     }
+}
+
+bool zs_samples_normal(const zs_mesher *mesher, const zs_samples *samples, size_t i, zs_vec3 along,
+                       zs_vec3 *normal)
+{
+    zs_vec3 slope = zs_samples_slope(samples, i);
+    double steepness = zs_vec3_length(slope);
+    if (!(steepness > 0 && steepness < INFINITY && zs_vec3_dot(slope, along) > -1e-3 * steepness &&
+          fabsf(samples->value[i]) <= steepness * (8 + mesher->tolerance / 64)))
+        return false;
+    *normal = zs_vec3_scale(slope, 1 / steepness);
+    return true;
 }
 
 ZS_VECTORIZED static uint64_t below_zero(const float *values)

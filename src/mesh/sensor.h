@@ -27,9 +27,6 @@ static inline zs_sensor zs_sensor_make(const zs_mesher *mesher, zs_worker *worke
 // Such a program is one shape or two. It costs little to transform, and comes up again and again.
 #define ZS_SHORT_PROGRAM 64
 
-// Evaluating such a program costs more than all the geometry.
-#define ZS_LONG_PROGRAM 2000
-
 // A long program that is only a little shorter does not repay its own native code.
 static inline void zs_prune_sparingly(zs_verdict *verdict)
 {
@@ -70,6 +67,10 @@ static inline zs_vec3 zs_samples_slope(const zs_samples *samples, size_t i)
     return zs_vec3_make(samples->slope[0][i], samples->slope[1][i], samples->slope[2][i]);
 }
 
+// The gradient is the normal only if the value really passes through zero there, rising `along` a ray.
+bool zs_samples_normal(const zs_mesher *mesher, const zs_samples *samples, size_t i, zs_vec3 along,
+                       zs_vec3 *normal);
+
 // Bit i says whether value i of 64 is below zero.
 uint64_t zs_below_zero(const float *values);
 
@@ -108,6 +109,21 @@ static inline void zs_rays_add_crossing(zs_sensor_rays *rays, const zs_mesher *m
 {
     zs_rays_add(rays, zs_mesher_point(mesher, crossing->start), crossing->axis,
                 crossing->length * mesher->step, crossing->starts_inside);
+}
+
+static inline void zs_rays_copy(zs_sensor_rays *rays, size_t from, size_t to)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        rays->from[axis][to] = rays->from[axis][from];
+        rays->along[axis][to] = rays->along[axis][from];
+    }
+    rays->inside[to] = rays->inside[from];
+    rays->outside[to] = rays->outside[from];
+}
+
+static inline zs_vec3 zs_rays_direction(const zs_sensor_rays *rays, size_t i)
+{
+    return zs_vec3_make(rays->along[0][i], rays->along[1][i], rays->along[2][i]);
 }
 
 static inline zs_vec3 zs_rays_point(const zs_sensor_rays *rays, size_t i, double distance)

@@ -3,6 +3,7 @@
 // seen.
 #include "base/error.h"
 #include "mesh/survey.h"
+#include "mesh/wedge.h"
 
 enum { CELLS_PER_TASK = 16 };
 
@@ -28,6 +29,7 @@ static int compare_cells(const void *a, const void *b)
 // Loops that wait for their roots.
 typedef struct search {
     zs_sensor sensor;
+    const zs_octree *tree;
     zs_cells *found;
     zs_sensor_rays rays;
     bool turns[ZS_SENSOR_SIZE]; // the loop passes from one side of its leaf to the next
@@ -70,17 +72,7 @@ static bool is_bitten(const search *own, size_t first, size_t count)
 
 static bool test_loops(search *own)
 {
-    const zs_mesher *mesher = own->sensor.mesher;
-    zs_sensor near = own->sensor;
-    zs_span span = zs_span_empty();
-    for (size_t i = 0; i < own->loop_count; i++) {
-        zs_span leaf = zs_mesher_span(mesher, own->loops[i].leaf);
-        zs_span_join(&span, &leaf);
-    }
-    if (own->loop_count && zs_program_function(near.program)->count > ZS_LONG_PROGRAM)
-        zs_sensor_confine(&near, span);
-    zs_sensor_bisect(&near, &own->rays, mesher->step / 2);
-    own->sensor.status = zs_sensor_finish(&near);
+    zs_sensor_bisect(&own->sensor, &own->rays, own->sensor.mesher->step / 2);
     for (size_t i = 0, first = 0; i < own->loop_count; first = own->loops[i++].end)
         if (is_bitten(own, first, own->loops[i].end - first))
             zs_sensor_check(&own->sensor, ZS_PUSH(*own->found, own->loops[i].leaf));
@@ -91,9 +83,10 @@ static bool test_loops(search *own)
 static bool note_leaf(void *user, zs_cell leaf, const zs_loops *loops)
 {
     search *own = user;
-    if (!loops)
+    zs_patch patch;
+    if (!loops || (loops->wedge && !zs_wedge_patch(own->sensor.mesher, own->tree, leaf, loops, &patch)))
         return zs_sensor_check(&own->sensor, ZS_PUSH(*own->found, leaf));
-    if (leaf.size < ZS_BLOCK || !loops->count)
+    if (leaf.size < ZS_BLOCK || loops->wedge)
         return true;
     size_t count = (size_t)loops->ends[0];
     if (own->rays.count + count > ZS_SENSOR_SIZE && !test_loops(own))
@@ -122,6 +115,7 @@ static zs_status search_task(void *user, size_t index, int thread, zs_worker *wo
     const settling *work = user;
     search own;
     own.sensor = zs_sensor_make(work->mesher, worker, error);
+    own.tree = work->tree;
     own.found = &work->found[thread];
     own.loop_count = own.rays.count = 0;
     for (size_t i = 0; i < task_size(work, index); i++) {

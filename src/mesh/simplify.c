@@ -1,11 +1,11 @@
 // Chooses the collapses. Sweeps with a rising limit on their cost take the place of a priority queue.
 //
-// Few collapses cause an intersection, and testing for one costs more than all else. So a piece is first
-// simplified without that test, and only its result is tested. If that fails it is done again, with the test
-// where faces clashed, and in the end with the test everywhere.
+// Few collapses cause an intersection, and a full test of each would cost as much as all else. So a new piece
+// is first simplified with a partial test, and only its result is tested fully. If that fails, it is done
+// again.
 #include "mesh/collapse.h"
 
-enum { HOPEFUL_ATTEMPTS = 3, MAX_SUSPECTS = 24, POLISH_ROUNDS = 6 };
+enum { POLISH_ROUNDS = 6 };
 
 // A cost is a root mean square distance to tangent planes, as a share of the tolerance.
 #define LAST_LIMIT 1e30f
@@ -169,7 +169,7 @@ static bool sweep(simplifier *work, float limit)
 {
     zs_editor *editor = &work->editor;
     zs_sensor *sensor = editor->sensor;
-    if (editor->suspects.count && 2 * editor->face_count < editor->bvh.items.count && !rebuild_bvh(editor))
+    if (editor->careful && 3 * editor->face_count < 2 * editor->bvh.order.count && !rebuild_bvh(editor))
         return false;
     work->sweep++;
     bool again = false;
@@ -226,7 +226,7 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
         } else if (!work->trim || piece->vertices.items[vertex].torn) {
             work->waiting[work->waiting_count++] = vertex;
         }
-    if (editor->suspects.count && !rebuild_bvh(editor))
+    if (editor->careful && !rebuild_bvh(editor))
         return;
     for (size_t stage = 0; stage < (work->trim ? 1 : ZS_COUNT(cost_limits)); stage++) {
         // Large fans are slow, and beside a seam they will be undone.
@@ -253,60 +253,60 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
     }
 }
 
-// Adds the places where changed faces clash to the suspects. Returns whether there are none.
 static bool is_clean(zs_editor *editor)
 {
     const zs_piece *piece = editor->piece;
-    bool clean = true;
     if (!editor->edited || !rebuild_bvh(editor))
         return true;
-    for (size_t i = 0; i < editor->bvh.items.count && editor->suspects.count <= MAX_SUSPECTS; i++) {
-        const zs_bvh_item *item = &editor->bvh.items.items[i];
-        if (editor->changed[item->face] &&
-            zs_bvh_find_clash(&editor->bvh, piece->points.items, piece->faces.items, item->face,
-                              editor->changed) != ZS_NONE) {
-            clean = false;
-            editor->suspects.items[editor->suspects.count++] =
-                zs_span_widen(item->span, 16 * editor->sensor->mesher->step);
-        }
+    for (size_t i = 0; i < editor->bvh.order.count; i++) {
+        uint32_t face = editor->bvh.order.items[i];
+        if (editor->changed[face] &&
+            zs_face_clashes(&editor->bvh, piece->points.items, piece->faces.items, face, editor->changed))
+            return false;
     }
-    return clean;
+    return true;
 }
 
-void zs_simplify(zs_sensor *sensor, zs_piece *piece, bool trim)
+// Returns whether the piece is done.
+static bool try_hopefully(simplifier *work, zs_piece *piece, uint32_t *scratch)
+{
+    zs_piece attempt = {0};
+    work->editor.piece = &attempt;
+    bool done = true;
+    if (zs_sensor_check(work->editor.sensor, zs_piece_copy(piece, &attempt))) {
+        collapse_all(work, scratch);
+        done = is_clean(&work->editor);
+    }
+    zs_piece_free(done ? piece : &attempt);
+    if (done)
+        *piece = attempt;
+    work->editor.piece = piece;
+    return done;
+}
+
+void zs_simplify(zs_sensor *sensor, zs_piece *piece, zs_simplification how)
 {
     size_t vertices = piece->points.count + 1, corners = 3 * piece->faces.count + 1;
-    zs_piece attempt = {0};
     uint32_t *words = calloc(4 * vertices + 2 * corners, sizeof *words);
-    simplifier work = {.trim = trim,
+    simplifier work = {.trim = how == ZS_TRIM,
                        .editor = {.sensor = sensor,
-                                  .piece = &attempt,
+                                  .piece = piece,
                                   .changed = malloc(corners / 3 + 1),
                                   .exact = zs_mesher_negligible(sensor->mesher)}};
     zs_editor *editor = &work.editor;
-    if (zs_sensor_check(sensor, words && editor->changed && ZS_RESERVE(editor->suspects, MAX_SUSPECTS + 1))) {
+    if (zs_sensor_check(sensor, words && editor->changed)) {
         editor->corners = words;
         editor->marks = words + vertices;
         work.sweeps = words + 2 * vertices;
         work.waiting = words + 3 * vertices;
         editor->twins = words + 4 * vertices;
-        for (int tries = 0; zs_sensor_check(sensor, zs_piece_copy(piece, &attempt)); tries++) {
-            bool careful = trim || tries == HOPEFUL_ATTEMPTS || editor->suspects.count > MAX_SUSPECTS;
-            if (careful) {
-                editor->suspects.items[0] = piece->span;
-                editor->suspects.count = 1;
-            }
+        editor->careful = how != ZS_HOPEFUL || !try_hopefully(&work, piece, editor->twins + corners);
+        if (editor->careful)
             collapse_all(&work, editor->twins + corners);
-            if (careful || is_clean(editor))
-                break;
-        }
     }
     free(words);
     free(editor->changed);
-    free(editor->suspects.items);
     zs_bvh_free(&editor->bvh);
-    zs_piece_free(piece);
-    *piece = attempt;
     if (sensor->status == ZS_OK)
         zs_sensor_check(sensor, zs_piece_compact(piece));
 }

@@ -58,18 +58,14 @@ static bool is_unsound(const pinning *work, const zs_triangle *fan, int count, c
     for (int i = 0; i < count; i++) {
         if (zs_vec3_length(zs_triangle_normal(&fan[i])) == 0)
             return true;
-        for (int k = 0; k < i; k++)
-            if (zs_triangles_clash(&fan[k], &fan[i]))
-                return true;
         zs_bvh_search search;
         zs_bvh_begin(&work->mesh->bvh, zs_span_widen(zs_triangle_span(&fan[i]), margin), &search);
-        for (const zs_bvh_item *item; (item = zs_bvh_next(&search));)
-            if (work->changed[item->face])
+        for (uint32_t near; (near = zs_bvh_next(&search)) != ZS_NONE;)
+            if (work->changed[near])
                 return true;
-        if (zs_bvh_meets(&work->mesh->bvh, piece->points.items, piece->faces.items, &fan[i], old))
-            return true;
     }
-    return false;
+    return zs_replacement_clashes(&work->mesh->bvh, piece->points.items, piece->faces.items, fan,
+                                  (size_t)count, old);
 }
 
 static bool is_within(zs_sensor *sensor, const zs_triangle *fan, int count, double distance)

@@ -2,7 +2,7 @@
 #ifndef ZS_MESH_TOPOLOGY_H
 #define ZS_MESH_TOPOLOGY_H
 
-#include "mesh/bvh.h"
+#include "mesh/exact.h"
 
 static inline uint32_t zs_next_corner(uint32_t corner)
 {

@@ -63,10 +63,11 @@ static zs_status find_clash(void *user, size_t index, int thread, zs_error *erro
     const clash_search *search = user;
     const zs_inspection *mesh = search->mesh;
     size_t count;
-    const zs_bvh_item *items = zs_inspection_task(mesh, index, &count);
+    const uint32_t *faces = zs_inspection_task(mesh, index, &count);
     search->found[index] = ZS_NONE;
     for (size_t i = 0; i < count && search->found[index] == ZS_NONE; i++)
-        search->found[index] = zs_bvh_find_clash(&mesh->bvh, mesh->points, mesh->faces, items[i].face, NULL);
+        if (zs_face_clashes(&mesh->bvh, mesh->points, mesh->faces, faces[i], NULL))
+            search->found[index] = faces[i];
     return ZS_OK;
 }
 

@@ -38,8 +38,8 @@ static double thickness_at(const wall_search *work, zs_vec3 point, zs_vec3 outwa
     zs_bvh_search search;
     zs_bvh_begin(&mesh->bvh, zs_span_widen(span, 1), &search);
     double nearest = work->limit, facing = 0;
-    for (const zs_bvh_item *item; (item = zs_bvh_next(&search));) {
-        zs_triangle other = zs_triangle_of(mesh->points, mesh->faces[item->face]);
+    for (uint32_t face; (face = zs_bvh_next(&search)) != ZS_NONE;) {
+        zs_triangle other = zs_triangle_of(mesh->points, mesh->faces[face]);
         zs_vec3 normal = zs_vec3_normalize(zs_triangle_normal(&other));
         double cosine = zs_vec3_dot(normal, outward);
         double distance = zs_vec3_dot(normal, zs_vec3_sub(point, zs_ivec3_real(other.corner[0]))) / cosine;
@@ -58,12 +58,13 @@ static zs_status search_task(void *user, size_t index, int thread, zs_error *err
     const wall_search *work = user;
     finding *found = &work->findings[index];
     size_t count;
-    const zs_bvh_item *items = zs_inspection_task(work->mesh, index, &count);
+    const uint32_t *faces = zs_inspection_task(work->mesh, index, &count);
     found->thinnest = work->limit;
     for (size_t i = 0; i < count; i++) {
-        zs_triangle triangle = zs_triangle_of(work->mesh->points, work->mesh->faces[items[i].face]);
+        zs_triangle triangle = zs_triangle_of(work->mesh->points, work->mesh->faces[faces[i]]);
         zs_vec3 outward = zs_vec3_normalize(zs_triangle_normal(&triangle));
-        double size = zs_vec3_length(zs_span_size(&items[i].span));
+        zs_span span = zs_triangle_span(&triangle);
+        double size = zs_vec3_length(zs_span_size(&span));
         int rows = (int)ZS_MIN(size / work->limit + 1, MAX_ROWS);
         for (int row = 0; row < rows; row++)
             for (int column = 0; row + column < rows; column++) {
