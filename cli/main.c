@@ -1,7 +1,6 @@
 #include "cli.h"
 #include "terminal.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,9 +117,7 @@ int main(int argc, char **argv)
     int exit_status = cli_caught_signal() ? EXIT_TROUBLE : conclude(&cli, status);
     cli_clear_progress();
     release(&cli);
-    if (cli_caught_signal()) { // a shell stops its loop only if the signal is seen to kill
-        signal(cli_caught_signal(), SIG_DFL);
-        raise(cli_caught_signal());
-    }
+    if (cli_caught_signal())
+        cli_end_by_signal();
     return exit_status;
 }

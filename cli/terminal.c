@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 24 };
+enum { BAR_WIDTH = 24, GRACE_SECONDS = 2 };
 static const double first_delay = 0.4, redraw_delay = 0.1;
 
 static _Atomic(zs_context *) watched;
@@ -19,9 +19,25 @@ static struct {
     bool shown, by_command;
 } progress;
 
+void cli_end_by_signal(void)
+{
+    signal(caught, SIG_DFL);
+    kill(getpid(), caught);
+}
+
+static void on_alarm(int number)
+{
+    (void)number;
+    cli_end_by_signal();
+}
+
 static void on_signal(int number)
 {
-    caught = number;
+    // Some work cannot be cancelled, such as glslang's. An output has no name yet, so none is left behind.
+    if (!atomic_exchange(&caught, number)) {
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+        alarm(GRACE_SECONDS);
+    }
     zs_context *context = watched;
     if (context)
         zs_context_set_cancelled(context, true);

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <zeroset/core.h>
 
-// From now on Ctrl-C and its kin cancel the work, so that the command can tidy up. A second one kills.
+// From now on Ctrl-C and its kin cancel the work, so that the command can tidy up.
+// If that takes two seconds, or Ctrl-C comes again, the signal kills.
 void cli_catch_signals(void);
 
 // The context that a signal cancels, or NULL.
@@ -13,6 +14,9 @@ void cli_watch_context(zs_context *context);
 
 // The signal that came, or 0.
 int cli_caught_signal(void);
+
+// Lets that signal kill the process: only then does a shell stop its loop.
+void cli_end_by_signal(void);
 
 // On a clock that never goes back.
 double cli_seconds(void);

@@ -75,3 +75,8 @@ expect 130 '' a.png interrupted check slow.glsl --effort 16
 expect 130 '' a.stl interrupted mesh slow.glsl --tolerance .0001
 expect 130 '' a.npy interrupted bake slow.glsl --size 512 --bounds -2,-2,-2,2,2,2
 expect 130 '' a.csv interrupted eval slow.glsl --points - < <(yes 1,2,3)
+
+# Nothing can cancel the work on one point, and this would take hours.
+loop='for (float i = 0.; i < 2000. + p.x; i++)'
+echo "float map(vec3 p) { float d = 0.; $loop $loop $loop $loop d = sin(d + p.y); return d; }" >stuck.glsl
+expect 130 '' a.csv interrupted eval stuck.glsl --at 1,2,3
