@@ -75,7 +75,7 @@ bool zs_wedge_fit(const zs_mesher *mesher, zs_cell cell, const zs_root *roots, s
     for (int side = 0; side < 2; side++)
         normals[side] = zs_vec3_normalize(normals[side]);
     double cosine = zs_vec3_dot(normals[0], normals[1]);
-    if (!counts[0] || !counts[1] || cosine > BLUNTEST || cosine < SHARPEST)
+    if (counts[0] == 0 || counts[1] == 0 || cosine > BLUNTEST || cosine < SHARPEST)
         return false;
 
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY}, heights[2];
