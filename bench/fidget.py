@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import BUILD, ROOT, build, output_of, print_heading, print_row
+from common import BUILD, PRISM, ROOT, build, output_of, print_heading, print_row
 from meshing import against_fidget
 
 ENGINE, PEER = BUILD / "bench_engine", BUILD / "peers/release/fidget-peer"
@@ -68,7 +68,7 @@ def compare(job: str, model: Path, threads: int, options: argparse.Namespace, fo
 
 def workloads(options: argparse.Namespace, folder: Path) -> list[Path]:
     models = sorted(options.models.glob("*.vm"))
-    for source in [ROOT / "examples/prism.glsl", *sorted((ROOT / "bench/fields").glob("*.glsl")), *options.fields]:
+    for source in [PRISM, *sorted((ROOT / "bench/fields").glob("*.glsl")), *options.fields]:
         if source.suffix == ".vm":
             models.append(source)
             continue
@@ -110,7 +110,7 @@ def main() -> None:
                 row = [compare(job, model, threads, options, folder) for job in options.jobs]
                 ratios.append([ratio for ratio, _ in row])
                 print_row(model.stem, *(text for _, text in row))
-            print_row("geometric mean", *(f"**{mean:.1f}**" for mean in np.exp(np.log(ratios).mean(axis=0))))
+            print_row("geometric mean", *(f"**{mean:.1f}**" for mean in np.exp(np.nanmean(np.log(ratios), axis=0))))
 
 
 if __name__ == "__main__":

@@ -63,9 +63,14 @@ static inline zs_vec3 zs_vec3_cross(zs_vec3 a, zs_vec3 b)
     return zs_vec3_make(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
+static inline double zs_vec3_square(zs_vec3 v)
+{
+    return zs_vec3_dot(v, v);
+}
+
 static inline double zs_vec3_length(zs_vec3 v)
 {
-    return sqrt(zs_vec3_dot(v, v));
+    return sqrt(zs_vec3_square(v));
 }
 
 static inline double zs_vec3_distance(zs_vec3 a, zs_vec3 b)

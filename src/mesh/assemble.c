@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "mesh/piece.h"
 
+#include <stdatomic.h>
+
 enum {
     PIECE_WEIGHT = 1500,    // octants: such a piece fits in a core's cache
     VERTICES_PER_TORN = 50, // a piece with more torn ones is rough
@@ -12,29 +14,31 @@ enum {
 
 typedef struct job {
     zs_cell cell;
+    uint32_t whole;      // the job that it is a part of
     uint32_t first_part; // of eight; 0 for a piece that comes straight from the tree
+    atomic_int parts_done;
     zs_piece piece;
     zs_ivec3s lost;
 } job;
 
 typedef struct assembly {
     const zs_mesher *mesher;
-    const zs_octree *tree;
+    zs_octree *tree;
     ZS_ARRAY(job) jobs;
-    ZS_ARRAY(uint32_t) round;
+    ZS_ARRAY(uint32_t) starts; // the jobs that have no parts, depth first
+    atomic_size_t contoured;
 } assembly;
 
-static bool plan(assembly *work, size_t index, const zs_octant *octant)
+static bool plan(assembly *work, uint32_t index, const zs_octant *octant)
 {
     if (!octant || octant->weight <= PIECE_WEIGHT)
-        return true;
-    size_t first = work->jobs.count;
+        return ZS_PUSH(work->starts, index);
+    uint32_t first = work->jobs.items[index].first_part = (uint32_t)work->jobs.count;
     zs_cell cell = work->jobs.items[index].cell;
-    work->jobs.items[index].first_part = (uint32_t)first;
     for (int child = 0; child < 8; child++)
-        if (!ZS_PUSH(work->jobs, (job){.cell = zs_cell_eighth(cell, child)}))
+        if (!ZS_PUSH(work->jobs, (job){.cell = zs_cell_eighth(cell, child), .whole = index}))
             return false;
-    for (size_t child = 0; child < 8; child++)
+    for (uint32_t child = 0; child < 8; child++)
         if (!plan(work, first + child, octant->child[child]))
             return false;
     return true;
@@ -71,12 +75,9 @@ static void reduce(zs_sensor *sensor, zs_piece *piece, bool is_new)
     mend(sensor, piece, ZS_CAREFUL);
 }
 
-static zs_status do_job(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
+static zs_status do_job(assembly *work, job *own, zs_worker *worker, zs_error *error)
 {
-    (void)thread;
-    assembly *work = user;
     const zs_mesher *mesher = work->mesher;
-    job *own = &work->jobs.items[work->round.items[index]];
     zs_piece *piece = &own->piece;
     zs_sensor sensor = zs_sensor_make(mesher, worker, error);
     piece->span = zs_mesher_span(mesher, own->cell);
@@ -90,41 +91,42 @@ static zs_status do_job(void *user, size_t index, int thread, zs_worker *worker,
         zs_sensor_confine(&sensor, zs_span_widen(piece->span, 4 * mesher->step));
     } else {
         zs_contour(&sensor, work->tree, own->cell, piece);
+        if (++work->contoured == work->starts.count)
+            zs_octree_free(work->tree);
         if (sensor.status == ZS_OK)
             zs_mark_torn(&sensor, piece, &own->lost);
     }
     if (piece->faces.count && sensor.status == ZS_OK &&
-        zs_sensor_check(&sensor, zs_piece_remove_specks(mesher, piece, &own->lost))) {
+        zs_sensor_check(&sensor, zs_remove_specks(&sensor, piece, &own->lost))) {
         reduce(&sensor, piece, !own->first_part);
     }
     return zs_sensor_finish(&sensor);
 }
 
-// Runs the joins of this size, or with no size the pieces that come from the tree.
-static zs_status run_round(assembly *work, int32_t size, zs_error *error)
+// Whoever finishes the last part of a job goes on with that job, so few pieces wait at any time.
+static zs_status climb(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
 {
-    work->round.count = 0;
-    for (uint32_t i = 0; i < work->jobs.count; i++) {
-        const job *next = &work->jobs.items[i];
-        if ((next->first_part ? next->cell.size : 0) == size && !ZS_PUSH(work->round, i))
-            return zs_fail_memory(error);
+    (void)thread;
+    assembly *work = user;
+    for (job *own = &work->jobs.items[work->starts.items[index]];;) {
+        ZS_TRY(do_job(work, own, worker, error));
+        if (own == work->jobs.items)
+            return ZS_OK;
+        own = &work->jobs.items[own->whole];
+        if (++own->parts_done < 8)
+            return ZS_OK;
     }
-    return zs_context_run(work->mesher->context, size ? "joining" : "meshing", work->round.count, do_job,
-                          work, error);
 }
 
 zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole, zs_ivec3s *lost,
                       zs_error *error)
 {
     assembly work = {.mesher = mesher, .tree = tree};
-    int32_t largest = tree->size;
     zs_octree_weigh(tree);
-    zs_status status = ZS_PUSH(work.jobs, (job){.cell.size = largest}) && plan(&work, 0, tree->root)
-                           ? run_round(&work, 0, error)
-                           : zs_fail_memory(error);
-    zs_octree_free(tree);
-    for (int32_t size = ZS_BLOCK; size <= largest && status == ZS_OK; size *= 2)
-        status = run_round(&work, size, error);
+    zs_status status =
+        ZS_PUSH(work.jobs, (job){.cell.size = tree->size}) && plan(&work, 0, tree->root)
+            ? zs_context_run(mesher->context, "meshing", work.starts.count, climb, &work, error)
+            : zs_fail_memory(error);
     if (work.jobs.count)
         *whole = work.jobs.items[0].piece;
     for (size_t i = 0; i < work.jobs.count; i++) {
@@ -136,6 +138,6 @@ zs_status zs_assemble(const zs_mesher *mesher, zs_octree *tree, zs_piece *whole,
             zs_piece_free(&done->piece);
     }
     free(work.jobs.items);
-    free(work.round.items);
+    free(work.starts.items);
     return status;
 }

@@ -147,8 +147,8 @@ static size_t read_normals(zs_sensor *sensor, const zs_sensor_rays *rays, int32_
     zs_sensor_gradients(sensor, &samples);
     size_t left = 0;
     for (size_t i = 0; i < count; i++)
-        if (!zs_samples_normal(sensor->mesher, &samples, i, zs_rays_direction(rays, open[i]),
-                               &normals[open[i]]))
+        if (!zs_samples_normal(&samples, i, zs_rays_direction(rays, open[i]),
+                               8 + sensor->mesher->tolerance / 64, &normals[open[i]]))
             open[left++] = open[i];
     return left;
 }
@@ -240,6 +240,16 @@ static void place_apex(const zs_mesher *mesher, zs_piece *piece, const cone *ape
     piece->points.items[apex->vertex] = piece->vertices.items[apex->vertex].anchor = point;
 }
 
+static void mark_guarded(const zs_mesher *mesher, zs_piece *piece)
+{
+    for (size_t i = 0; i < mesher->guards.count; i++) {
+        zs_ivec3 guard = mesher->guards.items[i];
+        zs_span span = zs_span_widen((zs_span){guard, guard}, ZS_GUARD_REACH * mesher->step);
+        for (size_t vertex = 0; zs_spans_meet(&span, &piece->span) && vertex < piece->points.count; vertex++)
+            piece->vertices.items[vertex].guarded |= zs_span_surrounds(&span, piece->points.items[vertex]);
+    }
+}
+
 void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece *piece)
 {
     contour work = {.sensor = sensor, .tree = tree, .piece = piece};
@@ -257,6 +267,7 @@ void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece
             place_bend(piece, &work.bends.items[i]);
         for (size_t i = 0; i < work.cones.count; i++)
             place_apex(sensor->mesher, piece, &work.cones.items[i]);
+        mark_guarded(sensor->mesher, piece);
     }
     free(work.crossings.items);
     free(work.cones.items);

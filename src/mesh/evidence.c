@@ -169,56 +169,8 @@ static void carve(const zs_mesher *mesher, division *parts)
     }
 }
 
-// Whether a block whose samples all have one sign comes near enough to zero to hide something.
-ZS_VECTORIZED static bool is_close(const float *values, int *nearest)
-{
-    // The bits of floats order as they do, and integers vectorise.
-    int32_t least = INT32_MAX, most = 0;
-    for (int i = 0; i < ZS_BATCH; i++) {
-        int32_t size = (int32_t)(zs_float_bits(values[i]) & INT32_MAX);
-        least = ZS_MIN(least, size);
-        most = ZS_MAX(most, size);
-    }
-    float low = zs_bits_float((uint32_t)least);
-    if (!(low < 0.2f * (zs_bits_float((uint32_t)most) - low)))
-        return false;
-    for (*nearest = 0; fabsf(values[*nearest]) != low;)
-        ++*nearest;
-    return true;
-}
-
-// Steps from each close sample to just beyond the zero that its gradient points at, and then two tolerances
-// further. Where the sign changes twice, something thin lies there.
-static void find_seeds(zs_sensor *sensor, zs_samples *close, zs_seeds *seeds)
-{
-    double tolerance = sensor->mesher->tolerance;
-    static const double depths[] = {0, 0.75, 2};
-    zs_sensor_gradients(sensor, close);
-    zs_samples beyond;
-    beyond.count = 0;
-    for (size_t i = 0; i < close->count; i++) {
-        zs_vec3 slope = zs_samples_slope(close, i), from = zs_samples_point(close, i);
-        double steepness = zs_vec3_length(slope), distance = fabsf(close->value[i]) / steepness;
-        bool near = distance < tolerance && isfinite(steepness);
-        zs_vec3 toward =
-            near ? zs_vec3_scale(slope, (close->value[i] < 0 ? 1 : -1) / steepness) : (zs_vec3){0};
-        distance = near ? distance + 2 + tolerance / 256 : 0;
-        for (int k = 0; k < 3; k++)
-            zs_samples_add(&beyond, zs_vec3_move(from, toward, distance + depths[k] * tolerance));
-    }
-    zs_sensor_values(sensor, &beyond);
-    for (size_t i = 0; i < close->count; i++) {
-        const float *values = beyond.value + 3 * i;
-        bool inside = values[0] < 0, thick = inside == (values[1] < 0);
-        zs_seed seed = {zs_ivec3_round(zs_samples_point(&beyond, 3 * i)), inside, thick};
-        if (inside != (close->value[i] < 0) && inside != (values[2] < 0))
-            zs_sensor_check(sensor, ZS_PUSH(*seeds, seed));
-    }
-    close->count = 0;
-}
-
 ZS_VECTORIZED static void sample_blocks(zs_sensor *sensor, const division *blocks, uint64_t signs[ZS_BATCH],
-                                        zs_samples *close)
+                                        zs_seeker *seeker)
 {
     float offsets[3][ZS_BATCH];
     for (int axis = 0; axis < 3; axis++)
@@ -240,16 +192,14 @@ ZS_VECTORIZED static void sample_blocks(zs_sensor *sensor, const division *block
         samples.count = count * ZS_BATCH;
         zs_sensor_values(sensor, &samples);
         for (size_t k = 0; k < count; k++) {
-            uint64_t inside = signs[batch[k]] = zs_below_zero(samples.value + k * ZS_BATCH);
-            int nearest;
-            if ((inside == 0 || inside == UINT64_MAX) && is_close(samples.value + k * ZS_BATCH, &nearest))
-                zs_samples_add(close, zs_samples_point(&samples, k * ZS_BATCH + (size_t)nearest));
+            signs[batch[k]] = zs_below_zero(samples.value + k * ZS_BATCH);
+            zs_seek_in_block(seeker, sensor, &samples, k * ZS_BATCH, signs[batch[k]]);
         }
     }
 }
 
 static void sample_brick(zs_sensor *sensor, zs_evidence *evidence, int brick, zs_program *pruned,
-                         zs_samples *close)
+                         zs_seeker *seeker)
 {
     zs_sensor inner = *sensor;
     inner.program = pruned;
@@ -263,7 +213,7 @@ static void sample_brick(zs_sensor *sensor, zs_evidence *evidence, int brick, zs
     decide_affinely(sensor, evidence, &blocks);
     carve(sensor->mesher, &blocks);
     evidence->open[brick] = blocks.open;
-    sample_blocks(&inner, &blocks, evidence->signs[brick], close);
+    sample_blocks(&inner, &blocks, evidence->signs[brick], seeker);
     if (sensor->status == ZS_OK)
         sensor->status = inner.status;
 }
@@ -296,8 +246,9 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_evidence *evidence,
     evidence->smooth |= evidence->unsloped;
     evidence->sampled = bricks.open & ~evidence->smooth;
 
-    zs_samples close;
-    close.count = 0;
+    zs_seeker seeker;
+    seeker.seeds = seeds;
+    seeker.close.count = 0;
     FOR_EACH_BIT (brick, evidence->sampled) {
         zs_program *pruned = sensor->program;
         if (prune && sensor->status == ZS_OK)
@@ -305,13 +256,13 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_evidence *evidence,
                 zs_verdict_prune(&block.verdict, sensor->worker, 1ull << brick, &pruned, sensor->error);
         if (sensor->status != ZS_OK)
             continue;
-        sample_brick(sensor, evidence, brick, pruned, &close);
+        sample_brick(sensor, evidence, brick, pruned, &seeker);
         if (prune)
             zs_program_release(pruned);
-        if (close.count + ZS_BATCH > ZS_SENSOR_SIZE / 3)
-            find_seeds(sensor, &close, seeds);
+        if (seeker.close.count + ZS_BATCH > ZS_MAX_CLOSE)
+            zs_seek_from_close(&seeker, sensor);
     }
-    find_seeds(sensor, &close, seeds);
+    zs_seek_from_close(&seeker, sensor);
     if (prune)
         zs_verdict_release(&block.verdict, sensor->worker);
 }

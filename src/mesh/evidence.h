@@ -5,7 +5,7 @@
 #ifndef ZS_MESH_EVIDENCE_H
 #define ZS_MESH_EVIDENCE_H
 
-#include "mesh/sensor.h"
+#include "mesh/seeds.h"
 #include "mesh/slopes.h"
 
 // Bricks in a chunk, blocks in a brick and samples in a block are numbered x + 4y + 16z.
@@ -20,15 +20,6 @@ typedef struct zs_evidence {
     uint64_t open[ZS_BATCH];            // for each sampled brick, the blocks that bounds left undecided
     uint64_t signs[ZS_BATCH][ZS_BATCH]; // for each of its blocks, the samples that are inside
 } zs_evidence;
-
-// A point of something that lies between the samples.
-typedef struct zs_seed {
-    zs_ivec3 at;
-    bool inside;
-    bool thick; // enough to be worth following
-} zs_seed;
-
-typedef ZS_ARRAY(zs_seed) zs_seeds;
 
 void zs_evidence_free(zs_evidence *evidence);
 

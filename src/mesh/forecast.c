@@ -51,22 +51,28 @@ static void sample_batch(zs_sensor *sensor, int32_t steps, uint64_t *seed, tally
         shares->undecided += __builtin_popcountll(~(verdict.inside | verdict.outside)) * share;
 }
 
+// The length of a long segment.
+static int32_t steps_for(const zs_mesher *mesher)
+{
+    const int32_t *size = mesher->lattice.size;
+    return ZS_MAX(ZS_MIN(size[0], ZS_MIN(size[1], size[2])) / 64, 1);
+}
+
+static void sample_batches(void *shares, zs_sensor *sensor)
+{
+    uint64_t seed = 0;
+    for (int batch = 0; batch < BATCHES && sensor->status == ZS_OK; batch++)
+        sample_batch(sensor, steps_for(sensor->mesher), &seed, shares);
+}
+
 zs_status zs_mesher_forecast(const zs_mesher *mesher, double *coarsening, zs_error *error)
 {
-    zs_worker *worker;
-    ZS_TRY(zs_context_borrow_worker(mesher->context, &worker, error));
-    zs_sensor sensor = zs_sensor_make(mesher, worker, error);
-    const int32_t *size = mesher->lattice.size;
-    int32_t steps = ZS_MAX(ZS_MIN(size[0], ZS_MIN(size[1], size[2])) / 64, 1);
     tally shares = {0};
-    uint64_t seed = 0;
-    for (int batch = 0; batch < BATCHES && sensor.status == ZS_OK; batch++)
-        sample_batch(&sensor, steps, &seed, &shares);
-    zs_context_return_worker(mesher->context, worker);
-
+    ZS_TRY(zs_sense(mesher, sample_batches, &shares, error));
+    const int32_t *size = mesher->lattice.size;
     double volume = (double)size[0] * size[1] * size[2], room = (double)mesher->memory / ZS_OCTANT_COST;
     // A third of the cells that hold surface are octants, and few cells are larger than a brick.
-    double sheets = shares.crossing * volume / steps / (ZS_BRICK * ZS_BRICK);
+    double sheets = shares.crossing * volume / steps_for(mesher) / (ZS_BRICK * ZS_BRICK);
     // Intricate places are split to the end. A few such samples, or undecided ones, may be chance.
     double lace = (shares.intricate > 0.002 ? shares.intricate : 0) * volume / 16;
     // Pruning shortens a long program by much.
@@ -74,5 +80,5 @@ zs_status zs_mesher_forecast(const zs_mesher *mesher, double *coarsening, zs_err
     double seconds = (shares.undecided > 0.002 ? shares.undecided : 0) * volume / pow(ZS_SAMPLE_PITCH, 3) *
                      operations / OPERATIONS_PER_SECOND / zs_pool_size(zs_context_pool(mesher->context));
     *coarsening = fmax(sqrt(sheets / room), cbrt(fmax(lace / room, seconds / PATIENCE)));
-    return zs_sensor_finish(&sensor);
+    return ZS_OK;
 }

@@ -289,7 +289,7 @@ size_t zs_cut_handles(zs_sensor *sensor, zs_piece *piece)
         zs_find_twins(piece->faces.items, faces, vertices, work.editor.twins, work.editor.corners,
                       work.editor.corners + vertices);
         for (size_t vertex = 0; vertex < vertices; vertex++)
-            if (!zs_span_surrounds(&piece->span, piece->points.items[vertex]))
+            if (!zs_piece_may_move(piece, vertex))
                 work.editor.corners[vertex] = ZS_NONE;
         for (uint32_t vertex = 0; vertex < vertices && cuts < most && sensor->status == ZS_OK; vertex++) {
             zs_vertex *own = &piece->vertices.items[vertex];

@@ -6,15 +6,17 @@
 #include "mesh/spots.h"
 #include "mesh/topology.h"
 
-// Set the first four members, and zero the rest.
+// Starts empty when zeroed.
 typedef struct zs_inspection {
     const zs_ivec3 *points;
     const zs_face *faces;
     size_t point_count, face_count;
-    uint32_t *twins;
+    uint32_t *twins, *corners; // as from zs_find_twins()
     zs_bvh bvh;
 } zs_inspection;
 
+// It holds until the piece's points or faces change.
+zs_status zs_inspect(zs_inspection *mesh, const zs_piece *piece, zs_error *error);
 void zs_inspection_free(zs_inspection *mesh);
 
 typedef struct zs_flaw {
@@ -23,22 +25,22 @@ typedef struct zs_flaw {
 } zs_flaw;
 
 // The calls that follow need a mesh in which this has found no flaw.
-zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_error *error);
+zs_status zs_find_flaw(zs_pool *pool, const zs_inspection *mesh, zs_flaw *flaw, zs_error *error);
 
 // Sets volume, area, shells, voids and genus. A grid unit is `scale` long.
 zs_status zs_measure_solid(const zs_inspection *mesh, double scale, zs_mesh_report *report, zs_error *error);
 
 typedef ZS_ARRAY(zs_spot) zs_spots;
 
-// The greatest distance from a sample of the mesh to the surface, rounded up. `strays` takes samples that may
-// be beyond the tolerance.
-zs_status zs_measure_deviation(const zs_mesher *mesher, const zs_inspection *mesh, double *deviation,
-                               zs_spots *strays, zs_error *error);
+// The greatest distance from a sample of the mesh to the surface, rounded up. `strays` takes samples that are
+// near the tolerance or beyond it. If some faces are `chosen`, the others are known to have none.
+zs_status zs_measure_deviation(const zs_mesher *mesher, const zs_inspection *mesh, const zs_vertex *vertices,
+                               const bool *chosen, double *deviation, zs_spots *strays, zs_error *error);
 
-// Splits the faces of strays at points of the surface, where that is sound. The inspection is of `piece`, and
-// is of no further use.
-zs_status zs_pin_strays(const zs_mesher *mesher, const zs_inspection *mesh, const zs_spots *strays,
-                        zs_piece *piece, zs_error *error);
+// Measures the deviation, and splits the faces of strays at points of the surface where that is sound. The
+// inspection is of `piece`, before and after. `left` gains the strays that remain.
+zs_status zs_tighten(const zs_mesher *mesher, zs_piece *piece, zs_inspection *mesh, double *deviation,
+                     zs_ivec3s *left, zs_error *error);
 
 // Finds where the solid is thinner than `limit`, between sides that face away from each other.
 zs_status zs_measure_walls(zs_pool *pool, const zs_inspection *mesh, double limit, zs_places *places,

@@ -31,19 +31,14 @@ static zs_status make_solid(zs_mesher *mesher, const zs_field *field, const zs_e
     zs_program *solid;
     ZS_TRY(zs_field_solid(field, extent, true, &solid, error));
     zs_graph *graph = zs_graph_create();
-    zs_function *function;
-    zs_status status = graph ? ZS_OK : zs_fail_memory(error);
-    if (status == ZS_OK) {
-        zs_ref point[3], value;
-        for (uint32_t axis = 0; axis < 3; axis++)
-            point[axis] =
-                ZS_OP2(graph, MUL, zs_graph_input(graph, axis), zs_graph_float(graph, mesher->unit));
+    zs_ref point[3], value = 0;
+    for (uint32_t axis = 0; graph && axis < 3; axis++)
+        point[axis] = ZS_OP2(graph, MUL, zs_graph_input(graph, axis), zs_graph_float(graph, mesher->unit));
+    if (graph)
         zs_graph_call(graph, zs_program_function(solid), point, &value);
-        status = zs_graph_finish(graph, &value, 1, &function, error);
-    }
-    zs_graph_destroy(graph);
+    zs_status status = zs_program_from_graph(graph, &value, 1, field->source, &mesher->solid, error);
     zs_program_release(solid);
-    return status == ZS_OK ? zs_program_create(function, field->source, &mesher->solid, error) : status;
+    return status;
 }
 
 void zs_mesher_free(zs_mesher *mesher)

@@ -18,11 +18,17 @@ enum {
 // Of the 3 by 3 by 3 points of a cell that is split.
 #define ZS_ALL_SIGNS ((1u << 27) - 1)
 
+typedef ZS_ARRAY(zs_ivec3) zs_ivec3s;
+
+// Within so many steps of a guard, leaves are as small as they get and the mesh is not simplified.
+#define ZS_GUARD_REACH 6
+
 typedef struct zs_mesher {
     zs_context *context;
     zs_program *solid;              // of points on the grid
     zs_atlas *atlas;                // of its parts
     const struct zs_cavity *cavity; // taken out of the solid; or NULL
+    zs_ivec3s guards;               // where an earlier mesh has strayed
     float unit;                     // a grid unit in the field's space
     double scale;                   // a grid unit in the mesh's space: a power of two
     double tolerance;
@@ -32,8 +38,8 @@ typedef struct zs_mesher {
     size_t memory;      // that the work may take, in bytes
 } zs_mesher;
 
-// Sets all but the context and the cavity. Lengths are in the field's units, and `scale` turns them into the
-// mesh's. The caller frees the mesher, also after a failure.
+// Sets all but the context, the cavity and the guards. Lengths are in the field's units, and `scale` turns
+// them into the mesh's. The caller frees the mesher, also after a failure.
 zs_status zs_mesher_lay_out(zs_mesher *mesher, const zs_field *field, const zs_extent *extent,
                             double tolerance, double scale, zs_error *error);
 
@@ -70,8 +76,6 @@ static inline zs_span zs_mesher_span(const zs_mesher *mesher, zs_cell cell)
     int32_t end[3] = {cell.origin[0] + cell.size, cell.origin[1] + cell.size, cell.origin[2] + cell.size};
     return (zs_span){zs_mesher_point(mesher, cell.origin), zs_mesher_point(mesher, end)};
 }
-
-typedef ZS_ARRAY(zs_ivec3) zs_ivec3s;
 
 // A few boxes that together hold any number of points.
 typedef struct zs_places {

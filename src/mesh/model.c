@@ -6,10 +6,10 @@
 enum {
     DIAGONAL_IN_TOLERANCES = 2000,
     COARSEST = 32, // tolerances in the diagonal: a coarser mesh would be no smaller
-    SLAB = 64,     // the thickness of a flat model, in tolerances
+    SLAB = 64,     // the thickness of a flat model, in tolerances: less gives a ragged section
+    STUB = 24,     // and that at which any other 2D field is meshed, before it is stretched
     SKETCH = 128,  // tolerances in the diagonal of a survey that only shows the size
     MAX_REMAKES = 3,
-    MAX_PINNINGS = 10,
 };
 
 static zs_status check_options(const zs_model *model, zs_error *error)
@@ -85,16 +85,16 @@ static zs_status refuse_tolerance(const zs_model *model, const char *reason, dou
                    model->tolerance * scale, unit, reason, 1.1 * enough * scale, unit);
 }
 
-static zs_status check_tolerance(zs_model *model, zs_error *error)
+// Refuses a tolerance that is out of reach.
+static zs_status lay_out(zs_model *model, const zs_extent *extent, zs_error *error)
 {
-    const zs_box *bounds = &model->report.extent.bounds;
+    const zs_box *bounds = &extent->bounds;
     double finest = zs_mesher_finest_tolerance(bounds), coarsening = 0;
     double tolerance = fmax(model->tolerance, finest);
     if (finest > zs_box_diagonal(bounds) / COARSEST)
         return zs_fail(error, ZS_BAD_INPUT,
                        "the solid is too small for floats so far from the origin; move it closer");
-    ZS_TRY(zs_mesher_lay_out(&model->mesher, model->field, &model->report.extent, tolerance,
-                             model->report.scale, error));
+    ZS_TRY(zs_mesher_lay_out(&model->mesher, model->field, extent, tolerance, model->report.scale, error));
     if (tolerance < zs_box_diagonal(bounds) / (DIAGONAL_IN_TOLERANCES / 2.0))
         ZS_TRY(zs_mesher_forecast(&model->mesher, &coarsening, error));
     if (coarsening > 1)
@@ -103,20 +103,12 @@ static zs_status check_tolerance(zs_model *model, zs_error *error)
 }
 
 // Sets `sketched` if it is given, and otherwise makes the piece.
-static zs_status make_piece(zs_model *model, zs_span *sketched, zs_error *error)
+static zs_status survey_and_mesh(zs_model *model, zs_span *sketched, zs_error *error)
 {
-    zs_extent *extent = &model->report.extent;
-    zs_mesher *mesher = &model->mesher;
-    if (model->flat) {
-        extent->bounds.max[2] = (float)(model->tolerance * SLAB / 2);
-        extent->bounds.min[2] = -extent->bounds.max[2];
-    }
-
+    const zs_mesher *mesher = &model->mesher;
     zs_piece_free(&model->piece);
-
-    ZS_TRY(check_tolerance(model, error));
-    zs_octree tree;
     model->lost.count = 0;
+    zs_octree tree;
     zs_cells regions = {0};
     zs_status status = zs_survey(mesher, &tree, &regions, &model->lost, error);
     if (status == ZS_OK)
@@ -127,6 +119,67 @@ static zs_status make_piece(zs_model *model, zs_span *sketched, zs_error *error)
         status = zs_assemble(mesher, &tree, &model->piece, &model->lost, error);
     zs_octree_free(&tree);
     return status;
+}
+
+static zs_status need_faces(const zs_model *model, zs_error *error)
+{
+    if (model->piece.faces.count)
+        return ZS_OK;
+    return zs_fail(
+        error, ZS_BAD_INPUT,
+        "%s: %s has no solid thicker than the tolerance of %.3g; try a finer one, or a level above zero",
+        zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
+}
+
+static zs_status find_flaw(zs_model *model, zs_flaw *flaw, zs_error *error)
+{
+    ZS_TRY(zs_inspect(&model->inspection, &model->piece, error));
+    return zs_find_flaw(zs_context_pool(model->field->context), &model->inspection, flaw, error);
+}
+
+static void simplify_whole(void *piece, zs_sensor *sensor)
+{
+    zs_simplify(sensor, piece, ZS_CAREFUL);
+}
+
+// Meshes a slab of a 2D field, at the end of the bounds that decides the grid, and pulls its two halves
+// apart.
+static zs_status extrude(zs_model *model, bool *done, zs_error *error)
+{
+    zs_extent *extent = &model->report.extent, slab = *extent;
+    bool at_top = fabsf(extent->bounds.max[2]) > fabsf(extent->bounds.min[2]);
+    float *end = at_top ? &slab.bounds.min[2] : &slab.bounds.max[2], goal = *end;
+    float start = at_top ? slab.bounds.max[2] : slab.bounds.min[2];
+    *end = (float)(start + (at_top ? -STUB : STUB) * model->tolerance);
+    ZS_TRY(lay_out(model, &slab, error));
+    ZS_TRY(survey_and_mesh(model, NULL, error));
+    ZS_TRY(need_faces(model, error));
+    zs_mesher *mesher = &model->mesher;
+    int32_t shift = (int32_t)lrint(((double)goal - *end) / mesher->unit);
+    if (!zs_piece_stretch(&model->piece, ZS_MIN(shift, 0), ZS_MAX(shift, 0)))
+        return zs_fail_memory(error);
+    zs_flaw flaw;
+    ZS_TRY(find_flaw(model, &flaw, error));
+    *done = !flaw.what;
+    ZS_TRY(zs_mesher_lay_out(mesher, model->field, extent, model->tolerance, model->report.scale, error));
+    return *done ? zs_sense(mesher, simplify_whole, &model->piece, error) : ZS_OK;
+}
+
+static zs_status make_piece(zs_model *model, zs_span *sketched, zs_error *error)
+{
+    zs_extent *extent = &model->report.extent;
+    if (model->flat) {
+        extent->bounds.max[2] = (float)(model->tolerance * SLAB / 2);
+        extent->bounds.min[2] = -extent->bounds.max[2];
+    }
+    bool done = false;
+    if (!sketched && !model->mesher.cavity && !model->mesher.guards.count && zs_field_is_2d(model->field) &&
+        zs_box_size(&extent->bounds).z > 2 * STUB * model->tolerance)
+        ZS_TRY(extrude(model, &done, error));
+    if (done)
+        return ZS_OK;
+    ZS_TRY(lay_out(model, extent, error));
+    return survey_and_mesh(model, sketched, error);
 }
 
 static zs_vec3 span_size(const zs_model *model, zs_span span)
@@ -156,16 +209,6 @@ static bool grow_bounds(zs_model *model, zs_span solid)
         grown |= low || high;
     }
     return grown;
-}
-
-static zs_status need_faces(const zs_model *model, zs_error *error)
-{
-    if (model->piece.faces.count)
-        return ZS_OK;
-    return zs_fail(
-        error, ZS_BAD_INPUT,
-        "%s: %s has no solid thicker than the tolerance of %.3g; try a finer one, or a level above zero",
-        zs_source_name(model->field->source), zs_field_entry(model->field), model->tolerance);
 }
 
 // Automatic bounds can be far from the solid's own, and a coarse survey shows that cheaply.
@@ -213,17 +256,6 @@ static zs_status make_outer(zs_model *model, zs_error *error)
         if (remakes == MAX_REMAKES || (!cut && model->tolerance <= 1.1 * tolerance_for(model, size)))
             return ZS_OK;
     }
-}
-
-static zs_status find_flaw(zs_model *model, zs_flaw *flaw, zs_error *error)
-{
-    const zs_piece *piece = &model->piece;
-    zs_inspection_free(&model->inspection);
-    model->inspection = (zs_inspection){.points = piece->points.items,
-                                        .faces = piece->faces.items,
-                                        .point_count = piece->points.count,
-                                        .face_count = piece->faces.count};
-    return zs_find_flaw(zs_context_pool(model->field->context), &model->inspection, flaw, error);
 }
 
 static zs_ivec3 scaled(zs_ivec3 point, double factor)
@@ -289,25 +321,20 @@ static zs_status verify(zs_model *model, zs_error *error)
                    at.x, at.y, at.z);
 }
 
+// Where pins have not sufficed, the mesh is made again with guards.
 static zs_status tighten(zs_model *model, zs_error *error)
 {
-    const zs_mesher *mesher = &model->mesher;
-    zs_spots strays = {0};
-    zs_status status = ZS_OK;
-    for (int round = 0; status == ZS_OK; round++) {
+    zs_mesher *mesher = &model->mesher;
+    for (int remakes = 0;; remakes++) {
         size_t faces = model->piece.faces.count;
-        status = zs_measure_deviation(mesher, &model->inspection, &model->report.deviation, &strays, error);
-        if (status != ZS_OK || model->report.deviation <= mesher->tolerance || round == MAX_PINNINGS)
-            break;
-        status = zs_pin_strays(mesher, &model->inspection, &strays, &model->piece, error);
-        if (status == ZS_OK)
-            status = verify(model, error);
-        if (model->piece.faces.count == faces)
-            break;
+        double deviation;
+        ZS_TRY(zs_tighten(mesher, &model->piece, &model->inspection, &deviation, &mesher->guards, error));
+        model->report.deviation = deviation * mesher->scale;
+        if (deviation <= mesher->tolerance || remakes == MAX_REMAKES)
+            return model->piece.faces.count == faces ? ZS_OK : verify(model, error);
+        ZS_TRY(make_piece(model, NULL, error));
+        ZS_TRY(verify(model, error));
     }
-    model->report.deviation *= mesher->scale;
-    free(strays.items);
-    return status;
 }
 
 static void report_places(const zs_model *model, const zs_places *places, zs_mesh_places *report)
@@ -321,16 +348,22 @@ static zs_status measure(zs_model *model, zs_error *error)
 {
     const zs_mesher *mesher = &model->mesher;
     zs_mesh_report *report = &model->report;
-    report->box = box_of(zs_piece_extent(&model->piece), mesher->scale);
+    zs_span whole = zs_piece_extent(&model->piece);
+    report->box = box_of(whole, mesher->scale);
     report->tolerance = model->tolerance * report->scale;
     zs_places thin = {0};
     for (size_t i = 0; i < model->lost.count; i++) {
         const zs_inspection *mesh = &model->inspection;
         zs_ivec3 point = model->lost.items[i];
         uint32_t unused;
+        zs_span place = {point, point};
+        if (zs_field_is_2d(model->field)) {
+            place.min.at[2] = whole.min.at[2];
+            place.max.at[2] = whole.max.at[2];
+        }
         if (zs_bvh_distance(&mesh->bvh, mesh->points, mesh->faces, zs_ivec3_real(point), mesher->tolerance,
                             &unused) == mesher->tolerance)
-            zs_places_add(&thin, (zs_span){point, point}, 64 * mesher->tolerance);
+            zs_places_add(&thin, place, 64 * mesher->tolerance);
     }
     report_places(model, &thin, &report->thin);
     ZS_TRY(zs_measure_solid(&model->inspection, mesher->scale, report, error));
@@ -364,6 +397,7 @@ zs_status zs_model_build(zs_model *model, zs_error *error)
 void zs_model_free(zs_model *model)
 {
     zs_mesher_free(&model->mesher);
+    free(model->mesher.guards.items);
     zs_cavity_free(&model->cavity);
     zs_piece_free(&model->piece);
     zs_inspection_free(&model->inspection);

@@ -353,7 +353,7 @@ static void copy_pattern(const struct zs_pattern *pattern, zs_cell cell, unsigne
 
 typedef struct visitor {
     const zs_octree *tree;
-    zs_cell region;
+    const zs_cell *regions;
     bool unclear; // the leaves to visit
     zs_leaf_fn *visit;
     void *user;
@@ -386,43 +386,55 @@ static bool visit_leaf(const visitor *how, around_cell around, zs_cell cell, uns
     return how->visit(how->user, cell, &loops);
 }
 
-static bool overlaps(zs_cell a, zs_cell b)
+// For each child of a cell, those of some regions that overlap it.
+static void sort_regions(const zs_cell *regions, uint64_t among, zs_cell cell, uint64_t children[8])
 {
-    bool apart = false;
-    for (int axis = 0; axis < 3; axis++)
-        apart |= (a.origin[axis] + a.size <= b.origin[axis]) | (b.origin[axis] + b.size <= a.origin[axis]);
-    return !apart;
+    uint64_t halves[3][2] = {0};
+    for (; among; among &= among - 1) {
+        const zs_cell *region = &regions[__builtin_ctzll(among)];
+        for (int axis = 0; axis < 3; axis++) {
+            int32_t middle = cell.origin[axis] + cell.size / 2;
+            halves[axis][0] |= region->origin[axis] < middle ? among & -among : 0;
+            halves[axis][1] |= region->origin[axis] + region->size > middle ? among & -among : 0;
+        }
+    }
+    for (int child = 0; child < 8; child++)
+        children[child] = halves[0][child & 1] & halves[1][child >> 1 & 1] & halves[2][child >> 2];
 }
 
-static bool visit_octant(const visitor *how, around_cell around, zs_cell cell, const zs_wedge *inherited)
+static bool visit_octant(const visitor *how, uint64_t regions, around_cell around, zs_cell cell,
+                         const zs_wedge *inherited)
 {
     neighborhood hood;
     descend(around, &hood);
+    uint64_t overlapping[8];
+    sort_regions(how->regions, regions, cell, overlapping);
     for (int child = 0; child < 8; child++) {
         zs_cell part = zs_cell_eighth(cell, child);
         around_cell inner = around_child(&hood, child);
         const zs_wedge *wedge = child_wedge(*around, child, inherited);
-        if (overlaps(part, how->region) &&
-            !(*inner ? visit_octant(how, inner, part, wedge)
+        if (overlapping[child] &&
+            !(*inner ? visit_octant(how, overlapping[child], inner, part, wedge)
                      : visit_leaf(how, inner, part, zs_child_corners((*around)->signs, child), wedge)))
             return false;
     }
     return true;
 }
 
-static bool visit_tree(const visitor *how)
+static bool visit_tree(const visitor *how, size_t regions)
 {
     neighborhood top = {.cells[21] = how->tree->root};
-    return !how->tree->root ||
-           visit_octant(how, around_child(&top, 0), (zs_cell){.size = how->tree->size}, NULL);
+    return !how->tree->root || visit_octant(how, UINT64_MAX >> (ZS_MAX_REGIONS - regions),
+                                            around_child(&top, 0), (zs_cell){.size = how->tree->size}, NULL);
 }
 
-bool zs_octree_find_unclear(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user)
+bool zs_octree_find_unclear(const zs_octree *tree, const zs_cell *regions, size_t count, zs_leaf_fn *visit,
+                            void *user)
 {
-    return visit_tree(&(visitor){tree, region, true, visit, user});
+    return visit_tree(&(visitor){tree, regions, true, visit, user}, count);
 }
 
 bool zs_octree_trace(const zs_octree *tree, zs_cell cell, zs_leaf_fn *visit, void *user)
 {
-    return visit_tree(&(visitor){tree, cell, false, visit, user});
+    return visit_tree(&(visitor){tree, &cell, false, visit, user}, 1);
 }

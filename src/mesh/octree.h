@@ -133,9 +133,12 @@ typedef struct zs_loops {
 // False stops the visit.
 typedef bool zs_leaf_fn(void *user, zs_cell leaf, const zs_loops *loops);
 
-// Visits the leaves that overlap `region` and whose patch could be wrong. Those that must be split come with
+#define ZS_MAX_REGIONS 64
+
+// Visits the leaves that overlap a region and whose patch could be wrong. Those that must be split come with
 // no loops; the others have a wedge, or a loop that smaller neighbours have drawn.
-bool zs_octree_find_unclear(const zs_octree *tree, zs_cell region, zs_leaf_fn *visit, void *user);
+bool zs_octree_find_unclear(const zs_octree *tree, const zs_cell *regions, size_t count, zs_leaf_fn *visit,
+                            void *user);
 
 // Visits the leaves in a cell of the tree that have a loop. Only an unclear one can come with none.
 bool zs_octree_trace(const zs_octree *tree, zs_cell cell, zs_leaf_fn *visit, void *user);

@@ -2,9 +2,14 @@
 #include "base/error.h"
 #include "mesh/model.h"
 
+#define CHORD_LIMIT 0.85 // tolerances, from samples of a new segment to the surface
+
 typedef struct section {
     const zs_model *model;
-    bool *seen; // for each corner
+    zs_sensor *sensor;
+    double slack; // by which dropping a point may move the outline
+    double moved; // and the most by which that has
+    bool *seen;   // for each corner
     ZS_ARRAY(zs_vec3) points;
     ZS_ARRAY(size_t) ends;
 } section;
@@ -35,8 +40,18 @@ static bool follow(section *work, uint32_t corner)
     return true;
 }
 
+static bool is_near(zs_sensor *sensor, zs_vec3 from, zs_vec3 chord)
+{
+    zs_spot spots[ZS_MAX_SPOTS];
+    zs_vec3 normal = zs_vec3_normalize(zs_vec3_make(chord.y, -chord.x, 0));
+    size_t count = (size_t)ZS_MIN(zs_vec3_length(chord) / sensor->mesher->tolerance + 1, ZS_MAX_SPOTS);
+    for (size_t i = 0; i < count; i++)
+        spots[i] = zs_spot_make(zs_vec3_move(from, chord, ((double)i + 0.5) / (double)count), normal, false);
+    return zs_sensor_all_near(sensor, spots, count, CHORD_LIMIT * sensor->mesher->tolerance);
+}
+
 // The diagonal of a side leaves a point that lies on a line, or nearly.
-static void drop_straight_points(section *work, size_t first, double slack)
+static void drop_straight_points(section *work, size_t first)
 {
     zs_vec3 *points = work->points.items + first;
     size_t count = work->points.count - first, kept = 0;
@@ -45,31 +60,36 @@ static void drop_straight_points(section *work, size_t first, double slack)
         zs_vec3 before = points[kept ? kept - 1 : count - 1], after = points[i + 1 < count ? i + 1 : 0];
         zs_vec3 chord = zs_vec3_sub(after, before), offset = zs_vec3_sub(points[i], before);
         // The errors of a run of points add up, so each one after the first must be much straighter.
-        dropped =
-            kept + count - i > 3 && zs_vec3_dot(offset, zs_vec3_sub(after, points[i])) >= 0 &&
-            fabs(zs_vec3_cross(chord, offset).z) <= (dropped ? slack / 16 : slack) * zs_vec3_length(chord);
-        if (!dropped)
+        double length = zs_vec3_length(chord), moved = fabs(zs_vec3_cross(chord, offset).z);
+        dropped = kept + count - i > 3 && zs_vec3_dot(offset, zs_vec3_sub(after, points[i])) >= 0 &&
+                  moved <= (dropped ? work->slack / 16 : work->slack) * length &&
+                  (moved <= zs_mesher_negligible(work->sensor->mesher) * length ||
+                   is_near(work->sensor, before, chord));
+        if (dropped)
+            work->moved = fmax(work->moved, moved / length);
+        else
             points[kept++] = points[i];
     }
     work->points.count = first + kept;
 }
 
-static bool cut(section *work, double slack)
+static void cut(void *user, zs_sensor *sensor)
 {
+    section *work = user;
     const zs_inspection *mesh = &work->model->inspection;
+    work->sensor = sensor;
+    work->moved = 0;
     memset(work->seen, 0, 3 * mesh->face_count);
     work->points.count = work->ends.count = 0;
     for (uint32_t corner = 0; corner < 3 * mesh->face_count; corner++) {
         size_t first = work->points.count;
         if (work->seen[corner] || !descends(mesh, corner))
             continue;
-        if (!follow(work, corner))
-            return false;
-        drop_straight_points(work, first, slack);
-        if (!ZS_PUSH(work->ends, work->points.count))
-            return false;
+        if (!zs_sensor_check(sensor, follow(work, corner)))
+            return;
+        drop_straight_points(work, first);
+        zs_sensor_check(sensor, ZS_PUSH(work->ends, work->points.count));
     }
-    return true;
 }
 
 // The section may be a little smaller than the slab, which has the size asked for.
@@ -119,6 +139,8 @@ static void measure(const section *work, zs_mesh_report *report)
 {
     const zs_vec3 *points = work->points.items;
     double scale = work->model->mesher.scale;
+    report->deviation = fmax(report->deviation,
+                             fmin(report->deviation + work->moved * scale, CHORD_LIMIT * report->tolerance));
     report->volume = report->area = 0;
     report->voids = report->genus = 0;
     report->shells = work->ends.count;
@@ -136,13 +158,11 @@ static void measure(const section *work, zs_mesh_report *report)
 static zs_status draw_section(section *work, zs_error *error)
 {
     const zs_model *model = work->model;
-    double spare = (model->report.tolerance - model->report.deviation) / model->mesher.scale;
-    double slacks[] = {fmin(spare / 2, model->mesher.tolerance / 16), zs_mesher_negligible(&model->mesher),
-                       0};
+    const double slacks[] = {model->mesher.tolerance / 8, zs_mesher_negligible(&model->mesher), 0};
     zs_flaw flaw;
     for (size_t i = 0; i < ZS_COUNT(slacks); i++) {
-        if (!cut(work, slacks[i]))
-            return zs_fail_memory(error);
+        work->slack = slacks[i];
+        ZS_TRY(zs_sense(&model->mesher, cut, work, error));
         if (!work->ends.count)
             return zs_fail(error, ZS_BAD_INPUT, "the shape is thinner than the tolerance of %.3g",
                            model->tolerance);

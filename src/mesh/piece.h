@@ -22,6 +22,7 @@ typedef struct zs_vertex {
     // It is where a knife edge or a crack grows thinner than the tolerance. The rim there is ragged, in a way
     // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
     bool torn;
+    bool guarded;
     bool weighed;  // its shell is small, and was found to be no crumb when it first closed
     bool ringless; // no handle has been found here since its faces last changed
     bool settled;  // nor a corner or edge to move into
@@ -66,6 +67,12 @@ typedef struct zs_piece {
     ZS_ARRAY(zs_witness) witnesses; // one for each face
 } zs_piece;
 
+static inline bool zs_piece_may_move(const zs_piece *piece, size_t vertex)
+{
+    return zs_span_surrounds(&piece->span, piece->points.items[vertex]) &&
+           !piece->vertices.items[vertex].guarded;
+}
+
 void zs_piece_free(zs_piece *piece);
 
 // The box of its points.
@@ -82,8 +89,12 @@ bool zs_piece_compact(zs_piece *piece);
 bool zs_piece_join(const zs_mesher *mesher, zs_piece *whole, zs_piece *const *parts, size_t count);
 
 // Removes closed shells that are no more than crumbs of something thinner than the tolerance, and adds a
-// point of each to `lost`.
-bool zs_piece_remove_specks(const zs_mesher *mesher, zs_piece *piece, zs_ivec3s *lost);
+// point of each to `lost`. False when memory runs out.
+bool zs_remove_specks(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
+
+// Cuts a closed piece with faces across z, raises its two halves by so much, and joins them with upright
+// faces. The cut is rounded to the grid, so the result needs verifying. False when memory runs out.
+bool zs_piece_stretch(zs_piece *piece, int32_t below, int32_t above);
 
 // Makes the piece for a cell, with a patch in each leaf.
 void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece *piece);

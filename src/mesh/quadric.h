@@ -46,6 +46,12 @@ static inline double zs_quadric_error(const zs_quadric *q, zs_vec3 point)
     return zs_vec3_dot(zs_vec3_move(zs_quadric_times(q, point), q->linear, 2), point) + q->constant;
 }
 
+static inline void zs_quadric_move(zs_quadric *q, zs_vec3 by)
+{
+    q->constant = zs_quadric_error(q, zs_vec3_scale(by, -1));
+    q->linear = zs_vec3_sub(q->linear, zs_quadric_times(q, by));
+}
+
 // The adjugate of the square part, with `damping` added to its diagonal. Returns the determinant.
 static inline double zs_quadric_adjugate(const zs_quadric *q, double damping, zs_quadric *adjugate)
 {

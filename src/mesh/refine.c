@@ -45,12 +45,19 @@ static bool could_be_flat(uint32_t signs)
     return true;
 }
 
-static int count_roots(uint32_t signs)
+// Either the solid or the rest is convex, so lines through the cell leave and come back for only one of them.
+static bool could_be_wedge(uint32_t signs)
 {
-    int count = 0;
-    for (int axis = 0; axis < 3; axis++)
-        count += __builtin_popcount(leaving(signs, axis) | entering(signs, axis));
-    return count;
+    bool dips = false, bumps = false;
+    int roots = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t out = leaving(signs, axis), in = entering(signs, axis);
+        dips |= out << stride[axis] & in;
+        bumps |= in << stride[axis] & out;
+        for (uint32_t left = out | in; left; left &= left - 1)
+            roots++;
+    }
+    return !(dips && bumps) && roots > 0 && roots <= MAX_ROOTS;
 }
 
 static void add_rays(const zs_mesher *mesher, zs_cell cell, uint32_t signs, zs_sensor_rays *rays)
@@ -102,8 +109,7 @@ static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_sensor_rays
     zs_vec3 roots[MAX_ROOTS], outward = {0}, origin = zs_ivec3_real(zs_mesher_point(mesher, cell.origin));
     for (size_t i = 0; i < count; i++) {
         size_t ray = first + i;
-        zs_vec3 root = zs_rays_point(rays, ray, (rays->inside[ray] + rays->outside[ray]) / 2.0);
-        roots[i] = zs_vec3_scale(zs_vec3_sub(root, origin), 1.0 / mesher->step);
+        roots[i] = zs_vec3_scale(zs_vec3_sub(zs_rays_root(rays, ray), origin), 1.0 / mesher->step);
         for (int axis = 0; axis < 3; axis++)
             outward.at[axis] += rays->along[axis][ray];
     }
@@ -130,11 +136,8 @@ static bool is_flat(const zs_mesher *mesher, const zs_evidence *evidence, const 
            zs_evidence_agrees(evidence, next->cell, &sheet);
 }
 
-static bool fits_wedge(const zs_mesher *mesher, const zs_evidence *evidence, candidate *next,
-                       const zs_root *roots)
+static bool wedge_agrees(const zs_mesher *mesher, const zs_evidence *evidence, const candidate *next)
 {
-    if (!zs_wedge_fit(mesher, next->cell, roots, next->ray_count, &next->wedge))
-        return false;
     zs_sheet sheet = {.count = 2, .convex = next->wedge.convex};
     zs_vec3 through = zs_vec3_sub(zs_ivec3_real(next->wedge.through),
                                   zs_ivec3_real(zs_mesher_point(mesher, next->cell.origin)));
@@ -145,41 +148,58 @@ static bool fits_wedge(const zs_mesher *mesher, const zs_evidence *evidence, can
     return zs_evidence_agrees(evidence, next->cell, &sheet);
 }
 
-// Goes on with the rays of the creased cells alone. Those are kept whole where they hold a wedge.
+// Keeps the rays of the creased cells alone.
+static void keep_creased(candidate *batch, size_t count, zs_sensor_rays *rays, zs_vec3 *normals)
+{
+    rays->count = 0;
+    for (candidate *next = batch; next < batch + count; next++) {
+        for (size_t i = 0; next->creased && i < next->ray_count; i++) {
+            if (normals)
+                normals[rays->count] = normals[next->first_ray + i];
+            zs_rays_copy(rays, next->first_ray + i, rays->count++);
+        }
+        next->first_ray = rays->count - next->ray_count;
+    }
+}
+
+static bool fits_wedge(const zs_mesher *mesher, candidate *next, const zs_sensor_rays *rays,
+                       const zs_vec3 *normals)
+{
+    zs_root roots[MAX_ROOTS];
+    for (size_t i = 0, ray = next->first_ray; i < next->ray_count; i++, ray++)
+        roots[i] = (zs_root){zs_rays_root(rays, ray), normals[ray]};
+    return zs_wedge_fit(mesher, next->cell, roots, next->ray_count, &next->wedge);
+}
+
+// The creased cells that do hold a wedge are not split.
 static void find_wedges(zs_sensor *sensor, const zs_evidence *evidence, candidate *batch, size_t count,
                         zs_sensor_rays *rays)
 {
     const zs_mesher *mesher = sensor->mesher;
-    rays->count = 0;
-    for (candidate *next = batch; next < batch + count; next++) {
-        for (size_t i = 0; next->creased && i < next->ray_count; i++)
-            zs_rays_copy(rays, next->first_ray + i, rays->count++);
-        next->first_ray = rays->count - next->ray_count;
-    }
-    if (!rays->count)
-        return;
-    zs_sensor_bisect(sensor, rays, 1);
+    keep_creased(batch, count, rays, NULL);
     zs_samples samples;
     samples.count = 0;
     for (size_t i = 0; i < rays->count; i++)
-        zs_samples_add(&samples, zs_rays_point(rays, i, rays->inside[i]));
+        zs_samples_add(&samples, zs_rays_root(rays, i));
     zs_sensor_gradients(sensor, &samples);
-
-    zs_samples probes;
-    probes.count = 0;
+    zs_vec3 normals[ZS_SENSOR_SIZE];
     for (candidate *next = batch; next < batch + count; next++) {
-        zs_root roots[MAX_ROOTS];
-        for (size_t i = 0, ray = next->first_ray; next->creased && i < next->ray_count; i++, ray++) {
-            roots[i].at = zs_rays_point(rays, ray, rays->outside[ray]);
-            next->creased =
-                zs_samples_normal(mesher, &samples, ray, zs_rays_direction(rays, ray), &roots[i].normal);
-        }
-        next->creased = next->creased && fits_wedge(mesher, evidence, next, roots);
-        if (next->creased)
-            zs_wedge_probe(mesher, next->cell, &next->wedge, &probes);
+        for (size_t i = 0, ray = next->first_ray; next->creased && i < next->ray_count; i++, ray++)
+            next->creased = zs_samples_normal(&samples, ray, zs_rays_direction(rays, ray), mesher->step / 4.0,
+                                              &normals[ray]);
+        next->creased =
+            next->creased && fits_wedge(mesher, next, rays, normals) && wedge_agrees(mesher, evidence, next);
     }
-    zs_sensor_values(sensor, &probes);
-    const float *value = probes.value;
+
+    // Exact roots make a crease between flat faces exact.
+    keep_creased(batch, count, rays, normals);
+    zs_sensor_bisect(sensor, rays, 1);
+    samples.count = 0;
+    for (candidate *next = batch; next < batch + count; next++)
+        if ((next->creased = next->creased && fits_wedge(mesher, next, rays, normals)))
+            zs_wedge_probe(mesher, next->cell, &next->wedge, &samples);
+    zs_sensor_values(sensor, &samples);
+    const float *value = samples.value;
     for (candidate *next = batch; next < batch + count; next++) {
         for (int i = 0, probed = next->creased ? ZS_WEDGE_PROBES : 0; i < probed; i++)
             next->creased &= (*value++ < 0) == !(i & 1);
@@ -196,9 +216,8 @@ static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, candidate
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (rays.count = 0; end < count && rays.count + MAX_ROOTS <= ZS_SENSOR_SIZE; end++) {
             candidate *next = &batch[end];
-            int roots = count_roots(signs[end]);
-            next->creased = !next->split && next->parent && roots > 0 && roots <= MAX_ROOTS &&
-                            next->cell.size >= 4 && zs_evidence_is_dense(evidence, next->cell);
+            next->creased = !next->split && next->parent && zs_evidence_is_dense(evidence, next->cell) &&
+                            could_be_wedge(signs[end]);
             next->split |= !next->creased && !could_be_flat(signs[end]);
             next->first_ray = rays.count;
             if (!next->split)

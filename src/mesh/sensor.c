@@ -32,6 +32,17 @@ zs_status zs_sensor_finish(zs_sensor *sensor)
     return sensor->status;
 }
 
+zs_status zs_sense(const zs_mesher *mesher, void (*ask)(void *user, zs_sensor *sensor), void *user,
+                   zs_error *error)
+{
+    zs_worker *worker;
+    ZS_TRY(zs_context_borrow_worker(mesher->context, &worker, error));
+    zs_sensor sensor = zs_sensor_make(mesher, worker, error);
+    ask(user, &sensor);
+    zs_context_return_worker(mesher->context, worker);
+    return zs_sensor_finish(&sensor);
+}
+
 static zs_span span_of(const zs_samples *samples)
 {
     zs_span span;
@@ -106,13 +117,12 @@ void zs_sensor_rough_gradients(zs_sensor *sensor, zs_samples *samples)
     }
 }
 
-bool zs_samples_normal(const zs_mesher *mesher, const zs_samples *samples, size_t i, zs_vec3 along,
-                       zs_vec3 *normal)
+bool zs_samples_normal(const zs_samples *samples, size_t i, zs_vec3 along, double reach, zs_vec3 *normal)
 {
     zs_vec3 slope = zs_samples_slope(samples, i);
     double steepness = zs_vec3_length(slope);
     if (!(steepness > 0 && steepness < INFINITY && zs_vec3_dot(slope, along) > -1e-3 * steepness &&
-          fabsf(samples->value[i]) <= steepness * (8 + mesher->tolerance / 64)))
+          fabsf(samples->value[i]) <= steepness * reach))
         return false;
     *normal = zs_vec3_scale(slope, 1 / steepness);
     return true;

@@ -37,12 +37,23 @@ static inline void zs_prune_sparingly(zs_verdict *verdict)
 void zs_sensor_confine(zs_sensor *sensor, zs_span span);
 zs_status zs_sensor_finish(zs_sensor *sensor);
 
+// Calls a function on this thread, with a sensor of its own.
+zs_status zs_sense(const zs_mesher *mesher, void (*ask)(void *user, zs_sensor *sensor), void *user,
+                   zs_error *error);
+
 // Sets the status if `allocated` is false, and returns whether all is well.
 static inline bool zs_sensor_check(zs_sensor *sensor, bool allocated)
 {
     if (!allocated && sensor->status == ZS_OK)
         sensor->status = zs_fail_memory(sensor->error);
     return allocated && sensor->status == ZS_OK;
+}
+
+// Sets the status if the work is to stop.
+static inline void zs_sensor_poll(zs_sensor *sensor)
+{
+    if (sensor->status == ZS_OK)
+        sensor->status = zs_pool_poll(zs_context_pool(sensor->mesher->context), NULL, 0, sensor->error);
 }
 
 typedef struct zs_samples {
@@ -67,9 +78,9 @@ static inline zs_vec3 zs_samples_slope(const zs_samples *samples, size_t i)
     return zs_vec3_make(samples->slope[0][i], samples->slope[1][i], samples->slope[2][i]);
 }
 
-// The gradient is the normal only if the value really passes through zero there, rising `along` a ray.
-bool zs_samples_normal(const zs_mesher *mesher, const zs_samples *samples, size_t i, zs_vec3 along,
-                       zs_vec3 *normal);
+// The gradient is the normal only if the value really passes through zero within `reach`, rising `along` a
+// ray.
+bool zs_samples_normal(const zs_samples *samples, size_t i, zs_vec3 along, double reach, zs_vec3 *normal);
 
 // Bit i says whether value i of 64 is below zero.
 uint64_t zs_below_zero(const float *values);
@@ -132,6 +143,12 @@ static inline zs_vec3 zs_rays_point(const zs_sensor_rays *rays, size_t i, double
     for (int axis = 0; axis < 3; axis++)
         point.at[axis] = rays->from[axis][i] + rays->along[axis][i] * distance;
     return point;
+}
+
+// The middle of what is left of a ray.
+static inline zs_vec3 zs_rays_root(const zs_sensor_rays *rays, size_t i)
+{
+    return zs_rays_point(rays, i, (rays->inside[i] + rays->outside[i]) / 2.0);
 }
 
 // Bisects until each ray's two distances differ by at most `precision`.

@@ -5,8 +5,6 @@
 #include "mesh/survey.h"
 #include "mesh/wedge.h"
 
-enum { CELLS_PER_TASK = 16 };
-
 #define DEEPEST_BITE 1.5 // steps
 
 typedef struct settling {
@@ -17,13 +15,19 @@ typedef struct settling {
     zs_cells *found; // for each thread
 } settling;
 
+// Along a Morton curve, so that the cells of a task lie together.
 static int compare_cells(const void *a, const void *b)
 {
     const zs_cell *first = a, *second = b;
-    for (int axis = 2; axis >= 0; axis--)
-        if (first->origin[axis] != second->origin[axis])
-            return first->origin[axis] < second->origin[axis] ? -1 : 1;
-    return (first->size > second->size) - (first->size < second->size);
+    int32_t most = 0, order = first->size - second->size;
+    for (int axis = 2; axis >= 0; axis--) {
+        int32_t differing = first->origin[axis] ^ second->origin[axis];
+        if (most < differing && most < (most ^ differing)) {
+            most = differing;
+            order = first->origin[axis] - second->origin[axis];
+        }
+    }
+    return order;
 }
 
 // Loops that wait for their roots.
@@ -107,7 +111,7 @@ static bool note_leaf(void *user, zs_cell leaf, const zs_loops *loops)
 
 static size_t task_size(const settling *work, size_t index)
 {
-    return ZS_MIN(work->cells->count - index * CELLS_PER_TASK, CELLS_PER_TASK);
+    return ZS_MIN(work->cells->count - index * ZS_MAX_REGIONS, ZS_MAX_REGIONS);
 }
 
 static zs_status search_task(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
@@ -118,15 +122,16 @@ static zs_status search_task(void *user, size_t index, int thread, zs_worker *wo
     own.tree = work->tree;
     own.found = &work->found[thread];
     own.loop_count = own.rays.count = 0;
-    for (size_t i = 0; i < task_size(work, index); i++) {
-        zs_cell region = work->cells->items[index * CELLS_PER_TASK + i];
+    zs_cell regions[ZS_MAX_REGIONS];
+    size_t count = task_size(work, index);
+    for (size_t i = 0; i < count; i++) {
+        regions[i] = work->cells->items[index * ZS_MAX_REGIONS + i];
         for (int axis = 0; axis < 3; axis++)
-            region.origin[axis] -= work->margin;
-        region.size += 2 * work->margin;
-        if (!zs_octree_find_unclear(work->tree, region, note_leaf, &own))
-            return own.sensor.status;
+            regions[i].origin[axis] -= work->margin;
+        regions[i].size += 2 * work->margin;
     }
-    test_loops(&own);
+    if (zs_octree_find_unclear(work->tree, regions, count, note_leaf, &own))
+        test_loops(&own);
     return own.sensor.status;
 }
 
@@ -134,8 +139,8 @@ static zs_status search_task(void *user, size_t index, int thread, zs_worker *wo
 static zs_status split_task(void *user, size_t index, int thread, zs_worker *worker, zs_error *error)
 {
     const settling *work = user;
-    zs_cell *cells = work->cells->items + index * CELLS_PER_TASK;
-    uint32_t signs[CELLS_PER_TASK];
+    zs_cell *cells = work->cells->items + index * ZS_MAX_REGIONS;
+    uint32_t signs[ZS_MAX_REGIONS];
     size_t count = task_size(work, index);
     zs_sensor sensor = zs_sensor_make(work->mesher, worker, error);
     zs_sensor_signs(&sensor, cells, count, signs);
@@ -149,7 +154,7 @@ static zs_status split_task(void *user, size_t index, int thread, zs_worker *wor
 
 static zs_status run(settling *work, const char *stage, zs_worker_task_fn *task, zs_error *error)
 {
-    size_t tasks = (work->cells->count + CELLS_PER_TASK - 1) / CELLS_PER_TASK;
+    size_t tasks = (work->cells->count + ZS_MAX_REGIONS - 1) / ZS_MAX_REGIONS;
     return zs_context_run(work->mesher->context, stage, tasks, task, work, error);
 }
 

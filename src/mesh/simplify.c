@@ -182,8 +182,8 @@ static bool sweep(simplifier *work, float limit)
         work->waiting[kept++] = vertex;
         if (work->sweeps[vertex] != work->sweep && state->tried < limit && state->untried <= limit)
             again |= visit(work, vertex, limit);
-        if (i % 4096 == 4095 && sensor->status == ZS_OK)
-            sensor->status = zs_pool_poll(zs_context_pool(sensor->mesher->context), NULL, 0, sensor->error);
+        if (i % 4096 == 4095)
+            zs_sensor_poll(sensor);
     }
     work->waiting_count = kept;
     return again && sensor->status == ZS_OK;
@@ -220,9 +220,9 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
     work->waiting_count = 0;
     work->closed = true;
     for (uint32_t vertex = 0; vertex < piece->points.count; vertex++)
-        if (!zs_span_surrounds(&piece->span, piece->points.items[vertex])) {
+        if (!zs_piece_may_move(piece, vertex)) {
             editor->corners[vertex] = ZS_NONE;
-            work->closed = false;
+            work->closed &= zs_span_surrounds(&piece->span, piece->points.items[vertex]);
         } else if (!work->trim || piece->vertices.items[vertex].torn) {
             work->waiting[work->waiting_count++] = vertex;
         }

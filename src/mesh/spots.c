@@ -10,37 +10,41 @@ enum {
 #define AGREEMENT 0.7f
 #define NEARLY 0.9f // so that little is gained by following the gradient
 
+zs_rows zs_rows_of(const zs_triangle *triangle, double spacing, int most)
+{
+    zs_vec3 edges[3];
+    int tip = 0;
+    for (int k = 0; k < 3; k++) {
+        edges[k] = zs_vec3_sub(zs_ivec3_real(triangle->corner[(k + 2) % 3]),
+                               zs_ivec3_real(triangle->corner[(k + 1) % 3]));
+        tip = zs_vec3_square(edges[k]) < zs_vec3_square(edges[tip]) ? k : tip;
+    }
+    zs_vec3 side = edges[(tip + 2) % 3];
+    return (zs_rows){zs_ivec3_real(triangle->corner[tip]), side, edges[tip],
+                     zs_vec3_length(edges[tip]) / spacing,
+                     (int)ZS_MIN(zs_vec3_length(side) / spacing + 1, most)};
+}
+
 size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spots)
 {
-    // Rows run parallel to the shortest edge.
-    zs_vec3 corners[3], normal = zs_triangle_normal(triangle);
-    double lengths[3];
-    int tip = 0;
-    for (int k = 0; k < 3; k++)
-        corners[k] = zs_ivec3_real(triangle->corner[k]);
-    for (int k = 0; k < 3; k++) {
-        lengths[k] = zs_vec3_length(zs_vec3_sub(corners[(k + 1) % 3], corners[(k + 2) % 3]));
-        tip = lengths[k] < lengths[tip] ? k : tip;
-    }
-    zs_vec3 side = zs_vec3_sub(corners[(tip + 1) % 3], corners[tip]);
-    zs_vec3 base = zs_vec3_sub(corners[(tip + 2) % 3], corners[(tip + 1) % 3]);
-    double length = zs_vec3_length(side);
-    spacing = ZS_MAX(spacing, sqrt(length * lengths[tip] / ZS_FACE_SPOTS));
-    int rows = (int)ZS_MIN(length / spacing + 1, MAX_ROWS);
+    zs_rows rows = zs_rows_of(triangle, spacing, MAX_ROWS);
+    double needed = zs_vec3_length(rows.side) / spacing * rows.across / ZS_FACE_SPOTS;
+    if (needed > 1)
+        rows = zs_rows_of(triangle, spacing * sqrt(needed), MAX_ROWS);
+    zs_spot spot = zs_spot_make(rows.tip, zs_vec3_normalize(zs_triangle_normal(triangle)), false);
     size_t count = 0;
-    normal = zs_vec3_normalize(normal);
-    for (int row = 0; row < rows; row++) {
-        double down = (row + 2 / 3.0) / rows;
-        int columns = (int)(down * lengths[tip] / spacing) + 1;
-        for (int column = 0; column < columns && count < ZS_FACE_SPOTS; column++)
-            spots[count++] = zs_spot_make(
-                zs_vec3_move(zs_vec3_move(corners[tip], side, down), base, down * (column + 0.5) / columns),
-                normal, false);
+    for (int i = 0; i < rows.count; i++) {
+        zs_row row = zs_rows_get(&rows, i);
+        for (int k = 0; k < row.count && count < ZS_FACE_SPOTS; k++) {
+            spots[count] = spot;
+            zs_vec3_store(zs_vec3_move(row.first, row.step, k), spots[count++].at);
+        }
     }
     return count;
 }
 
-bool zs_sensor_feel(zs_sensor *sensor, const zs_spot *spot, double distance, size_t count)
+// The last resort, which needs signs alone: whether so many samples around the spot find surface.
+static bool feel(zs_sensor *sensor, const zs_spot *spot, double distance, size_t count)
 {
     zs_vec3 center = zs_vec3_load(spot->at);
     zs_samples samples;
@@ -156,7 +160,7 @@ static size_t follow_gradients(zs_sensor *sensor, doubts *open, double distance,
                 continue;
             }
             bool blind = !flipped && (step == NEWTON_STEPS || !(reach < 16 * distance));
-            if (blind && zs_sensor_feel(sensor, spot, distance, BLIND_SAMPLES))
+            if (blind && feel(sensor, spot, distance, BLIND_SAMPLES))
                 continue;
             open->spots[far++] = *spot;
             if (any)
@@ -173,7 +177,11 @@ size_t zs_sensor_keep_far(zs_sensor *sensor, zs_spot *spots, size_t count, doubl
     open.count = count;
     zs_samples samples;
     test_normals(sensor, &open, distance, &samples, NULL);
-    return follow_gradients(sensor, &open, distance, false, false);
+    size_t far = follow_gradients(sensor, &open, distance, false, false), first = 0;
+    while (first < far && feel(sensor, &spots[first], distance, ZS_SENSOR_SIZE))
+        first++;
+    memmove(spots, spots + first, (far - first) * sizeof *spots);
+    return far - first;
 }
 
 static bool all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, bool hasty,

@@ -7,8 +7,8 @@
 typedef struct zs_spot {
     float at[3], normal[3];
     bool in_face; // so the surface there faces the same way
-    bool on_edge;
-    uint32_t corner; // of its face or edge, for those who ask
+    bool on_edge, on_vertex;
+    uint32_t corner; // of its face, edge or vertex, for those who ask
 } zs_spot;
 
 #define ZS_MAX_SPOTS (ZS_SENSOR_SIZE / 2 - 1)
@@ -21,14 +21,37 @@ static inline zs_spot zs_spot_make(zs_vec3 at, zs_vec3 normal, bool in_face)
     return spot;
 }
 
+// Rows of points within a triangle, parallel to its shortest edge.
+typedef struct zs_rows {
+    zs_vec3 tip, side, base;
+    double across; // the base, in spacings
+    int count;
+} zs_rows;
+
+typedef struct zs_row {
+    zs_vec3 first, step;
+    int count;
+} zs_row;
+
+// The points are about `spacing` apart, if at most so many rows allow that.
+zs_rows zs_rows_of(const zs_triangle *triangle, double spacing, int most);
+
+static inline zs_row zs_rows_get(const zs_rows *rows, int i)
+{
+    double down = (i + 2 / 3.0) / rows->count;
+    int count = (int)(down * rows->across) + 1;
+    zs_vec3 step = zs_vec3_scale(rows->base, down / count);
+    return (zs_row){zs_vec3_move(zs_vec3_move(rows->tip, rows->side, down), step, 0.5), step, count};
+}
+
 // Spots within a triangle, about `spacing` apart if ZS_FACE_SPOTS are enough for that. Returns how many.
 #define ZS_FACE_SPOTS 96
 size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spots);
 
 // These take at most ZS_MAX_SPOTS, and change them.
 
-// Keeps the spots for which neither the normal nor the gradient leads to surface within `distance`, and
-// returns how many.
+// Keeps the spots that may have no surface within `distance`, and returns how many: none, unless a thorough
+// search finds none near the first.
 size_t zs_sensor_keep_far(zs_sensor *sensor, zs_spot *spots, size_t count, double distance);
 
 // Whether there is surface within `distance` of every spot.
@@ -38,8 +61,5 @@ bool zs_sensor_all_near(zs_sensor *sensor, zs_spot *spots, size_t count, double 
 // in error. `height` takes how far the last spot lies above the surface, or 0 where the values do not show
 // that.
 bool zs_sensor_plainly_near(zs_sensor *sensor, zs_spot *spots, size_t count, double distance, float *height);
-
-// The last resort, which needs signs alone: whether so many samples around the spot find surface.
-bool zs_sensor_feel(zs_sensor *sensor, const zs_spot *spot, double distance, size_t samples);
 
 #endif

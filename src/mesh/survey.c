@@ -12,7 +12,6 @@ typedef struct branch {
 
 typedef struct surveyor {
     zs_evidence evidence;
-
     zs_seeds seeds;
     ZS_ARRAY(branch) branches;
 } surveyor;
@@ -21,6 +20,8 @@ typedef struct survey {
     const zs_mesher *mesher;
     zs_octree *tree;
     surveyor *threads;
+    zs_cells *regions;
+    zs_ivec3s *lost;
     atomic_size_t octants;
 } survey;
 
@@ -117,25 +118,36 @@ static zs_octant **reach(zs_sensor *sensor, zs_octree *tree, zs_cell cell)
     }
 }
 
-// Makes the lattice as fine as it gets at the seed. If no corner there shows it, it is lost.
-static void plant(zs_sensor *sensor, zs_octree *tree, zs_seed seed, zs_cells *regions, zs_ivec3s *lost)
+// Makes the lattice as fine as it gets at a point. Returns which corners of the cell there are inside, or -1.
+static int refine_at(zs_sensor *sensor, zs_octree *tree, zs_ivec3 point, zs_cells *regions)
 {
     const zs_mesher *mesher = sensor->mesher;
     zs_cell cell = {.size = 1};
     int child = 0;
     for (int axis = 0; axis < 3; axis++) {
-        cell.origin[axis] = (seed.at.at[axis] - mesher->origin.at[axis]) / mesher->step;
+        cell.origin[axis] = (point.at[axis] - mesher->origin.at[axis]) / mesher->step;
         child |= (cell.origin[axis] & 1) << axis;
         if (cell.origin[axis] < 0 || cell.origin[axis] >= mesher->lattice.size[axis])
-            return;
+            return -1;
     }
     if (!reach(sensor, tree, cell))
-        return;
+        return -1;
     cell.size = 2;
     const zs_octant *parent = *zs_octree_find(tree, &cell);
-    if (zs_child_corners(parent->signs, child) == (seed.inside ? 0 : 255))
-        zs_sensor_check(sensor, ZS_PUSH(*lost, seed.at));
     zs_sensor_check(sensor, ZS_PUSH(*regions, cell));
+    return (int)zs_child_corners(parent->signs, child);
+}
+
+static void refine_around(zs_sensor *sensor, zs_octree *tree, zs_ivec3 guard, zs_cells *regions)
+{
+    const int side = ZS_GUARD_REACH + 1;
+    for (int i = 0; i < side * side * side; i++) {
+        const int place[3] = {i % side, i / side % side, i / side / side};
+        zs_ivec3 point = guard;
+        for (int axis = 0; axis < 3; axis++)
+            point.at[axis] += (2 * place[axis] - ZS_GUARD_REACH) * sensor->mesher->step;
+        refine_at(sensor, tree, point, regions);
+    }
 }
 
 static int compare_seeds(const void *a, const void *b)
@@ -144,8 +156,10 @@ static int compare_seeds(const void *a, const void *b)
 }
 
 // Joins the threads' findings in an order of their own, and lists the regions that hold surface.
-static void join(survey *work, zs_sensor *sensor, zs_cells *regions, zs_ivec3s *lost)
+static void join(void *user, zs_sensor *sensor)
 {
+    survey *work = user;
+    zs_cells *regions = work->regions;
     zs_seeds *seeds = &work->threads[0].seeds;
     for (int thread = 0; thread < work->tree->store_count; thread++) {
         const surveyor *own = &work->threads[thread];
@@ -160,11 +174,13 @@ static void join(survey *work, zs_sensor *sensor, zs_cells *regions, zs_ivec3s *
     }
     if (seeds->count)
         qsort(seeds->items, seeds->count, sizeof *seeds->items, compare_seeds);
-    for (size_t i = 0; i < seeds->count && sensor->status == ZS_OK; i++)
-        if (seeds->items[i].thick)
-            plant(sensor, work->tree, seeds->items[i], regions, lost);
-        else
-            zs_sensor_check(sensor, ZS_PUSH(*lost, seeds->items[i].at));
+    for (size_t i = 0; i < seeds->count && sensor->status == ZS_OK; i++) {
+        zs_seed seed = seeds->items[i];
+        if (!seed.thick || refine_at(sensor, work->tree, seed.at, regions) == (seed.inside ? 0 : 255))
+            zs_sensor_check(sensor, ZS_PUSH(*work->lost, seed.at));
+    }
+    for (size_t i = 0; i < work->mesher->guards.count && sensor->status == ZS_OK; i++)
+        refine_around(sensor, work->tree, work->mesher->guards.items[i], regions);
 }
 
 zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions, zs_ivec3s *lost,
@@ -175,8 +191,11 @@ zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions,
     for (int axis = 0; axis < 3; axis++)
         while (size < mesher->lattice.size[axis])
             size *= 2;
-    survey work = {mesher, tree,
+    survey work = {mesher,
+                   tree,
                    zs_octree_create(tree, size, threads) ? calloc((size_t)threads, sizeof(surveyor)) : NULL,
+                   regions,
+                   lost,
                    0};
     if (!work.threads)
         return zs_fail_memory(error);
@@ -189,23 +208,14 @@ zs_status zs_survey(const zs_mesher *mesher, zs_octree *tree, zs_cells *regions,
                     .user = &work,
                     .choose = choose_cells,
                     .leaf = survey_region};
-
-    zs_worker *worker = NULL;
     zs_status status = zs_region_walk(mesher->context, &walk, error);
     if (status == ZS_OK)
-        status = zs_context_borrow_worker(mesher->context, &worker, error);
-    if (status == ZS_OK) {
-        zs_sensor sensor = zs_sensor_make(mesher, worker, error);
-        join(&work, &sensor, regions, lost);
-        status = zs_sensor_finish(&sensor);
-        zs_context_return_worker(mesher->context, worker);
-    }
+        status = zs_sense(mesher, join, &work, error);
     for (int thread = 0; thread < threads; thread++) {
         zs_evidence_free(&work.threads[thread].evidence);
         free(work.threads[thread].seeds.items);
         free(work.threads[thread].branches.items);
     }
     free(work.threads);
-
     return status;
 }

@@ -16,7 +16,9 @@ static inline uint32_t zs_previous_corner(uint32_t corner)
 
 static inline uint32_t zs_corner_vertex(const zs_face *faces, uint32_t corner)
 {
-    return faces[corner / 3].at[corner % 3];
+    uint32_t vertex;
+    memcpy(&vertex, (const char *)faces + corner * sizeof vertex, sizeof vertex);
+    return vertex;
 }
 
 // `twins` takes, for each corner, one whose edge runs the other way, and `corners` one of each vertex; or

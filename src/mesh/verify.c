@@ -7,11 +7,29 @@ typedef struct clash_search {
     uint32_t *found; // for each task
 } clash_search;
 
+zs_status zs_inspect(zs_inspection *mesh, const zs_piece *piece, zs_error *error)
+{
+    zs_inspection_free(mesh);
+    size_t corners = 3 * piece->faces.count;
+    *mesh = (zs_inspection){piece->points.items, piece->faces.items, piece->points.count, piece->faces.count,
+                            .twins = calloc(corners + piece->points.count + 1, sizeof(uint32_t))};
+    uint32_t *scratch = calloc(corners + 1, sizeof *scratch);
+    bool done = scratch && mesh->twins;
+    if (done) {
+        mesh->corners = mesh->twins + corners;
+        zs_find_twins(mesh->faces, mesh->face_count, mesh->point_count, mesh->twins, mesh->corners, scratch);
+    }
+    free(scratch);
+    return done && zs_bvh_build(&mesh->bvh, mesh->points, mesh->faces, mesh->face_count)
+               ? ZS_OK
+               : zs_fail_memory(error);
+}
+
 void zs_inspection_free(zs_inspection *mesh)
 {
     free(mesh->twins);
-    mesh->twins = NULL;
     zs_bvh_free(&mesh->bvh);
+    *mesh = (zs_inspection){0};
 }
 
 static zs_flaw flaw_at(const zs_inspection *mesh, const char *what, uint32_t corner)
@@ -38,12 +56,11 @@ static zs_flaw check_faces(const zs_inspection *mesh)
 }
 
 // Going once around each vertex must pass every corner, and no neighbour twice.
-static zs_flaw check_fans(const zs_inspection *mesh, const uint32_t *corners, uint32_t *seen)
+static zs_flaw check_fans(const zs_inspection *mesh, uint32_t *seen)
 {
     uint32_t *visitors = seen + 3 * mesh->face_count;
-    memset(seen, 0, (3 * mesh->face_count + mesh->point_count) * sizeof *seen);
     for (uint32_t vertex = 0; vertex < mesh->point_count; vertex++)
-        for (uint32_t corner = corners[vertex]; corner != ZS_NONE && !seen[corner];
+        for (uint32_t corner = mesh->corners[vertex]; corner != ZS_NONE && !seen[corner];
              corner = mesh->twins[zs_previous_corner(corner)]) {
             uint32_t *visitor = &visitors[zs_corner_vertex(mesh->faces, zs_next_corner(corner))];
             if (*visitor == vertex + 1)
@@ -71,25 +88,17 @@ static zs_status find_clash(void *user, size_t index, int thread, zs_error *erro
     return ZS_OK;
 }
 
-zs_status zs_find_flaw(zs_pool *pool, zs_inspection *mesh, zs_flaw *flaw, zs_error *error)
+zs_status zs_find_flaw(zs_pool *pool, const zs_inspection *mesh, zs_flaw *flaw, zs_error *error)
 {
-    size_t corner_count = 3 * mesh->face_count;
-    uint32_t *scratch = calloc(corner_count + 2 * mesh->point_count + 1, sizeof *scratch);
-    mesh->twins = calloc(corner_count + 1, sizeof *mesh->twins);
-    zs_status status =
-        scratch && mesh->twins && zs_bvh_build(&mesh->bvh, mesh->points, mesh->faces, mesh->face_count)
-            ? ZS_OK
-            : zs_fail_memory(error);
-    *flaw = (zs_flaw){0};
-    if (status == ZS_OK) {
-        uint32_t *corners = scratch + corner_count + mesh->point_count;
-        zs_find_twins(mesh->faces, mesh->face_count, mesh->point_count, mesh->twins, corners, scratch);
-        *flaw = check_faces(mesh);
-        if (!flaw->what)
-            *flaw = check_fans(mesh, corners, scratch);
-    }
+    uint32_t *scratch = calloc(3 * mesh->face_count + mesh->point_count + 1, sizeof *scratch);
+    if (!scratch)
+        return zs_fail_memory(error);
+    *flaw = check_faces(mesh);
+    if (!flaw->what)
+        *flaw = check_fans(mesh, scratch);
+    zs_status status = ZS_OK;
     size_t tasks = zs_inspection_tasks(mesh);
-    if (status == ZS_OK && !flaw->what)
+    if (!flaw->what)
         status = zs_pool_run(pool, "verifying", tasks, find_clash, &(clash_search){mesh, scratch}, error);
     for (size_t task = 0; status == ZS_OK && !flaw->what && task < tasks; task++)
         if (scratch[task] != ZS_NONE)

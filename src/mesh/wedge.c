@@ -183,6 +183,12 @@ static bool is_close(const zs_mesher *mesher, const zs_wedge *wedge, zs_vec3 fro
     return fabs(value_at(wedge, zs_vec3_scale(zs_vec3_add(from, to), 0.5))) <= SLACK * mesher->step;
 }
 
+static bool is_on_crease(const zs_mesher *mesher, const zs_wedge *wedge, zs_vec3 point)
+{
+    return ZS_MAX(fabs(height_above(wedge, 0, point)), fabs(height_above(wedge, 1, point))) <=
+           SLACK * mesher->step;
+}
+
 bool zs_wedge_patch(const zs_mesher *mesher, const zs_octree *tree, zs_cell leaf, const zs_loops *loops,
                     zs_patch *patch)
 {
@@ -210,7 +216,7 @@ bool zs_wedge_patch(const zs_mesher *mesher, const zs_octree *tree, zs_cell leaf
         }
         patch->bent |= 1ull << i;
         zs_vec3 bend = zs_ivec3_real(patch->bends[i]);
-        sound &= is_close(mesher, wedge, bend, bend) && is_close(mesher, wedge, bend, roots[i]) &&
+        sound &= is_on_crease(mesher, wedge, bend) && is_close(mesher, wedge, bend, roots[i]) &&
                  is_close(mesher, wedge, bend, roots[next]);
     }
     if (clip_crease(wedge, zs_span_widen(span, -zs_mesher_clearance(mesher)), ends)) {

@@ -24,6 +24,7 @@ const meshed *mesh_of(const char *expression, zs_mesh_options options);
 // The message of a call that must fail as bad input.
 const char *refusal_of(const char *expression, zs_mesh_options options);
 
+#define TURNED "opRotate(p, vec3(1, 2, 3), 1.)"
 #define WITHIN(distance) ((zs_mesh_options){.tolerance = (distance)})
 
 zs_vec3 corner_of(const zs_mesh *mesh, size_t triangle, size_t corner);

@@ -20,12 +20,13 @@ static pair tetrahedra(zs_ivec3 offset)
     return made;
 }
 
-static const char *flaw_of(const pair *solid, size_t faces, zs_ivec3 *where)
+static const char *flaw_of(pair *solid, size_t faces, zs_ivec3 *where)
 {
     zs_error error;
     zs_flaw flaw;
-    zs_inspection mesh = {
-        .points = solid->points, .faces = solid->faces, .point_count = 8, .face_count = faces};
+    zs_inspection mesh = {0};
+    assert_ok(zs_inspect(
+        &mesh, &(zs_piece){.points = {solid->points, 8, 8}, .faces = {solid->faces, faces, 8}}, &error));
     assert_ok(zs_find_flaw(zs_context_pool(shared_context()), &mesh, &flaw, &error));
     zs_inspection_free(&mesh);
     *where = flaw.where;
@@ -43,7 +44,7 @@ static void each_flaw_is_named_with_its_place(void **state)
 {
     (void)state;
     zs_ivec3 where;
-    const pair apart = tetrahedra((zs_ivec3){{101, 0, 0}});
+    pair apart = tetrahedra((zs_ivec3){{101, 0, 0}});
     assert_string_equal(flaw_of(&apart, 8, &where), "sound");
     assert_contains(flaw_of(&apart, 7, &where), "hole");
     assert_true(where.at[0] > 100);
@@ -93,11 +94,88 @@ static void triangles_clash_exactly_where_they_touch(void **state)
     }
 }
 
+static zs_ivec3 random_point(uint64_t *seed, int32_t pitch)
+{
+    zs_ivec3 point;
+    for (int axis = 0; axis < 3; axis++)
+        point.at[axis] =
+            ((int32_t)(zs_random_bits(seed) % 5) - 2) * pitch + (int32_t)(zs_random_bits(seed) % 4 == 0);
+    return point;
+}
+
+// On so few places, many triangles share corners, touch, or lie in one plane or nearly.
+static void the_quick_search_finds_each_clash_and_no_other(void **state)
+{
+    (void)state;
+    enum { POINTS = 9, FACES = 3 };
+    uint64_t seed = 1;
+    int clashes = 0, trials = 20000;
+    for (int trial = 0; trial < trials; trial++) {
+        zs_ivec3 points[POINTS];
+        zs_triangle triangles[FACES];
+        for (int i = 0; i < POINTS; i++)
+            points[i] = random_point(&seed, trial % 2 ? 1 : ZS_GRID_LIMIT / 2 - 1);
+        bool expected = false;
+        for (int i = 0; i < FACES;) {
+            zs_face face;
+            for (int k = 0; k < 3; k++)
+                face.at[k] = (uint32_t)(zs_random_bits(&seed) % POINTS);
+            triangles[i] = zs_triangle_of(points, face);
+            if (zs_vec3_length(zs_triangle_normal(&triangles[i])) == 0)
+                continue;
+            for (int k = 0; k < i; k++)
+                expected |= zs_triangles_clash(&triangles[k], &triangles[i]);
+            i++;
+        }
+        zs_crowd crowd;
+        zs_crowd_begin(&crowd, triangles, FACES - 1);
+        zs_crowd_add(&crowd, &triangles[FACES - 1]);
+        assert_int_equal(zs_crowd_clashes(&crowd), expected);
+        clashes += expected;
+    }
+    assert_in_range(clashes, trials / 10, trials - trials / 10);
+}
+
+static void the_hierarchy_finds_the_faces_whose_boxes_meet_a_span(void **state)
+{
+    (void)state;
+    enum { FACES = 700 };
+    static zs_ivec3 points[3 * FACES];
+    static zs_face faces[FACES];
+    uint64_t seed = 1;
+    for (uint32_t i = 0; i < 3 * FACES; i++) {
+        points[i] = random_point(&seed, i % 3 ? 100 : 500);
+        for (int axis = 0; i % 3 && axis < 3; axis++)
+            points[i].at[axis] += points[i - i % 3].at[axis];
+        faces[i / 3].at[i % 3] = i % 30 ? i : ZS_NONE;
+    }
+    for (size_t count = 0; count <= FACES; count += count / 2 + 1) {
+        zs_bvh bvh = {0};
+        assert_true(zs_bvh_build(&bvh, points, faces, count));
+        zs_ivec3 point = random_point(&seed, 300);
+        zs_span span = zs_span_widen((zs_span){point, point}, 400);
+        int found[FACES] = {0};
+        zs_bvh_search search;
+        zs_bvh_begin(&bvh, span, &search);
+        for (uint32_t face; (face = zs_bvh_next(&search)) != ZS_NONE;)
+            found[face]++;
+        for (size_t face = 0; face < FACES; face++) {
+            zs_span box = zs_span_empty();
+            for (size_t k = 0; face < count && face % 10 && k < 3; k++)
+                zs_span_add(&box, points[3 * face + k]);
+            assert_int_equal(found[face], zs_spans_meet(&box, &span));
+        }
+        zs_bvh_free(&bvh);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_flaw_is_named_with_its_place),
         cmocka_unit_test(triangles_clash_exactly_where_they_touch),
+        cmocka_unit_test(the_quick_search_finds_each_clash_and_no_other),
+        cmocka_unit_test(the_hierarchy_finds_the_faces_whose_boxes_meet_a_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

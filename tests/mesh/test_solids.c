@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#define TURNED "opRotate(p, vec3(1, 2, 3), 1.)"
-
 static void flat_faces_take_the_fewest_triangles(void **state)
 {
     (void)state;
@@ -79,93 +77,22 @@ static void topology_and_volume_are_right(void **state)
     }
 }
 
-static double furthest_from_surface(const zs_field *field, const zs_mesh *mesh, uint64_t *seed)
-{
-    double furthest = 0;
-    for (size_t i = 0; i < 20 * mesh->triangle_count; i++) {
-        zs_vec3 at = corner_of(mesh, i / 20, 0);
-        at = zs_vec3_move(at, zs_vec3_sub(corner_of(mesh, i / 20, 1), at), zs_random_between(seed, 0, 1));
-        at = zs_vec3_move(at, zs_vec3_sub(corner_of(mesh, i / 20, 2), at),
-                          pow(zs_random_between(seed, 0, 1), 2));
-        furthest = fmax(furthest, fabsf(value_at(field, (float)at.x, (float)at.y, (float)at.z)));
-    }
-    return furthest;
-}
-
-static double furthest_from_mesh(const zs_field *field, const zs_mesh *mesh, uint64_t *seed)
-{
-    zs_error error;
-    double furthest = 0;
-    for (int i = 0; i < 1000; i++) {
-        float at[3], result[4];
-        zs_random_point(seed, &(zs_box){{-1.5f, -1.5f, -1.5f}, {1.5f, 1.5f, 1.5f}}, at);
-        assert_ok(zs_field_gradients(field, at, 1, result, &error));
-        zs_vec3 foot = zs_vec3_move(zs_vec3_load(at), zs_vec3_load(result + 1), -result[0]);
-        furthest = fmax(furthest, distance_to_faces(mesh, foot));
-    }
-    return furthest;
-}
-
-// The fields are exact. From outside, many points are nearest to an edge or a tip.
-static void mesh_and_surface_are_within_the_tolerance_of_each_other(void **state)
-{
-    (void)state;
-    const char *const solids[] = {"sdIsoscelesPrism(p, .6, 1., .4) - .1",
-                                  "sdDeathStar(" TURNED ", .9, .65, .95)",
-                                  "sdCone(" TURNED ", vec2(.28, .96), 1.)", "sdLink(p, .35, .4, .15)"};
-    uint64_t seed = 1;
-    for (size_t i = 0; i < ZS_COUNT(solids); i++) {
-        zs_field *field = field_of(solids[i]);
-        const meshed *made = mesh_field(field, WITHIN(0.004));
-        double furthest = furthest_from_surface(field, &made->mesh, &seed);
-        assert_near(furthest, 0, 0.004);
-        assert_near(made->report.deviation, furthest, 0.0008);
-        assert_near(furthest_from_mesh(field, &made->mesh, &seed), 0, 0.004);
-        zs_field_destroy(field);
-    }
-}
-
-// The loop unrolls into a program so long that collapses take its gradient from differences.
-static void a_long_program_keeps_its_corners_and_the_tolerance(void **state)
-{
-    (void)state;
-    zs_field *field = compile_field("#include <zeroset/shapes.glsl>\n"
-                                    "float blocks(vec3 p) {\n"
-                                    "    float d = 9.;\n"
-                                    "    for (int i = 0; i < 125; i++) {\n"
-                                    "        vec3 q = p - .4 * vec3(i % 5, i / 5 % 5, i / 25);\n"
-                                    "        q.xy *= mat2(cos(i), sin(i), -sin(i), cos(i));\n"
-                                    "        d = min(d, sdBox(q, vec3(.1)));\n"
-                                    "    }\n"
-                                    "    return d;\n"
-                                    "}",
-                                    "blocks(p)");
-    const meshed *made = mesh_field(field, WITHIN(0.02));
-    uint64_t seed = 1;
-    assert_in_range(made->mesh.triangle_count, 125 * 12, 125 * 13);
-    assert_near(furthest_from_surface(field, &made->mesh, &seed), 0, 0.02);
-    zs_field_destroy(field);
-}
-
-// A side of some cell lies just above the floor for one of these heights, and cuts through the pillar.
-static void no_face_runs_under_what_stands_on_it(void **state)
+// Many walls are about as thin as the tolerance, and the bounds are far higher than the slab that is meshed.
+static void a_flat_field_is_extruded_to_the_bounds(void **state)
 {
     (void)state;
     zs_error error;
-    zs_field *field = compile_field("#include <zeroset/shapes.glsl>\nuniform float h;",
-                                    "min(p.y - h, min(sdBox(p.xz, vec2(.21, .33)), length(p.xz - .6) - .2))");
-    assert_ok(zs_field_set_bounds(field, &(zs_box){{-1, -0.5f, -1}, {1, 0.5f, 1}}, &error));
-    uint64_t seed = 1;
-    for (int i = 0; i < 5; i++) {
-        assert_ok(zs_field_set_uniform(field, "h", &(double){0.127 + 0.002 * i}, 1, &error));
-        zs_mesh inner = mesh_field(field, WITHIN(0.01))->mesh;
-        size_t count = inner.triangle_count;
-        for (inner.triangle_count = 1; count--; inner.triangles += 3) {
-            zs_vec3 sum = zs_vec3_add(corner_of(&inner, 0, 0),
-                                      zs_vec3_add(corner_of(&inner, 0, 1), corner_of(&inner, 0, 2)));
-            if (fabs(sum.y / 3 - 0.13) < 0.02 && fmax(fabs(sum.x), fabs(sum.z)) < 2.99)
-                assert_near(furthest_from_surface(field, &inner, &seed), 0, 0.01);
-        }
+    zs_field *field = field_of("max(abs(mod(length(p.xy), .1) - .05) - .008, length(p.xy) - .4)");
+    const zs_box bounds[] = {{{-1, -1, -3}, {1, 1, 2}}, {{-1, -1, 0.5f}, {1, 1, 5.5f}}};
+    for (size_t i = 0; i < ZS_COUNT(bounds); i++) {
+        assert_ok(zs_field_set_bounds(field, &bounds[i], &error));
+        const meshed *made = mesh_field(field, WITHIN(0.005));
+        assert_int_equal(made->report.shells, 4);
+        assert_int_equal(made->report.genus, 4);
+        assert_near(made->report.box.min[2], bounds[i].min[2], 0.005);
+        assert_near(made->report.box.max[2], bounds[i].max[2], 0.005);
+        assert_near(made->report.volume, 5 * 2 * M_PI * 0.8 * 0.016, 0.05);
+        assert_in_range(made->mesh.triangle_count, 200, 1200);
     }
     zs_field_destroy(field);
 }
@@ -191,65 +118,6 @@ static void the_default_tolerance_follows_the_solid_or_the_given_bounds(void **s
     assert_near(made->report.tolerance, 12 / 2000.0, 1e-5);
     assert_int_equal(made->mesh.triangle_count, 12);
     assert_near(made->report.volume, 4, 1e-3);
-    zs_field_destroy(field);
-}
-
-static void nothing_thicker_than_the_tolerance_is_lost(void **state)
-{
-    (void)state;
-    const struct {
-        const char *part;
-        size_t shells;
-    } parts[] = {{"length(q) - .0055", 2},
-                 {"sdCapsule(q, vec3(-.1), vec3(.1, .2, .15), .0055)", 2},
-                 {"sdBox(" TURNED " - .7, vec3(.2, .0055, .2))", 2}};
-    for (int i = 0; i < 12; i++) {
-        char text[300];
-        snprintf(text, sizeof text,
-                 "#include <zeroset/shapes.glsl>\n"
-                 "float map(vec3 p) { vec3 q = p - vec3(.7, .8, .9) * %f; return min(length(p) - .3, %s); }",
-                 1 + 0.0037 * i, parts[i % 3].part);
-        zs_field *field = compile_field(text, NULL);
-        const zs_mesh_report *report = &mesh_field(field, WITHIN(0.01))->report;
-        assert_int_equal(report->shells, parts[i % 3].shells);
-        assert_int_equal(report->genus, 0);
-        zs_field_destroy(field);
-    }
-}
-
-static void what_may_be_lost_is_reported(void **state)
-{
-    (void)state;
-    assert_int_equal(mesh_of("length(p) - .5", WITHIN(0.01))->report.thin.count, 0);
-    const meshed *made =
-        mesh_of("min(length(p) - .5, sdBox(p - vec3(1, 0, 0), vec3(.2, .0002, .2)))", WITHIN(0.01));
-    assert_int_equal(made->report.shells, 1);
-    assert_int_equal(made->report.thin.count, 1);
-    assert_near(zs_box_center(&made->report.thin.boxes[0]).x, 1, 0.05);
-    assert_near(zs_box_size(&made->report.thin.boxes[0]).z, 0.4, 0.1);
-}
-
-static void a_hairline_within_the_solid_leaves_no_crumbs(void **state)
-{
-    (void)state;
-    const char *const solids[] = {"abs(length(p) - .3) < 2e-4 ? 1. : length(p) - .5",
-                                  "sqrt(abs(length(p) - .3) - 1e-4) * .01 + length(p) - .5"};
-    for (size_t i = 0; i < ZS_COUNT(solids); i++) {
-        zs_error error;
-        zs_field *field = field_of(solids[i]);
-        assert_ok(zs_field_set_bounds(field, &(zs_box){{-0.6f, -0.6f, -0.6f}, {0.6f, 0.6f, 0.6f}}, &error));
-        assert_int_equal(mesh_field(field, WITHIN(0.01))->report.shells, 1);
-        zs_field_destroy(field);
-    }
-}
-
-static void no_tiny_ball_is_turned_inside_out(void **state)
-{
-    (void)state;
-    zs_error error;
-    zs_field *field = field_of("step(.008, length(mod(p, .0713) - .03565)) - .5");
-    assert_ok(zs_field_set_bounds(field, &(zs_box){{0, 0, 0}, {0.4278f, 0.4278f, 0.4278f}}, &error));
-    assert_int_equal(mesh_field(field, WITHIN(0.01))->report.voids, 0);
     zs_field_destroy(field);
 }
 
@@ -295,7 +163,7 @@ static void the_mesh_is_the_same_on_any_processor(void **state)
 static void each_stage_can_be_stopped(void **state)
 {
     (void)state;
-    char stages[][24] = {"finding the surface", "meshing", "joining", "verifying", "measuring"};
+    char stages[][24] = {"finding the surface", "meshing", "verifying", "measuring"};
     for (size_t i = 0; i < ZS_COUNT(stages); i++) {
         zs_mesh mesh;
         zs_context_options settings = zs_context_defaults();
@@ -326,15 +194,9 @@ int main(void)
         cmocka_unit_test(flat_faces_take_the_fewest_triangles),
         cmocka_unit_test(corners_are_sharp_whatever_the_values_do),
         cmocka_unit_test(topology_and_volume_are_right),
-        cmocka_unit_test(mesh_and_surface_are_within_the_tolerance_of_each_other),
-        cmocka_unit_test(a_long_program_keeps_its_corners_and_the_tolerance),
-        cmocka_unit_test(no_face_runs_under_what_stands_on_it),
+        cmocka_unit_test(a_flat_field_is_extruded_to_the_bounds),
         cmocka_unit_test(the_count_follows_curvature_and_tolerance),
         cmocka_unit_test(the_default_tolerance_follows_the_solid_or_the_given_bounds),
-        cmocka_unit_test(nothing_thicker_than_the_tolerance_is_lost),
-        cmocka_unit_test(what_may_be_lost_is_reported),
-        cmocka_unit_test(a_hairline_within_the_solid_leaves_no_crumbs),
-        cmocka_unit_test(no_tiny_ball_is_turned_inside_out),
         cmocka_unit_test(the_mesh_is_the_same_on_any_processor),
         cmocka_unit_test(each_stage_can_be_stopped),
         cmocka_unit_test(what_cannot_be_meshed_is_refused),

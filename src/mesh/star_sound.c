@@ -1,0 +1,113 @@
+// Whether a star leaves the mesh sound.
+#include "mesh/star.h"
+
+#define FOLD (-0.5) // the cosine between two faces
+enum { FEW_FACES = 24 };
+
+static zs_triangle face_at(const zs_editor *editor, uint32_t corner)
+{
+    return zs_triangle_of(editor->piece->points.items, editor->piece->faces.items[corner / 3]);
+}
+
+// Nearly all collapses that cause an intersection make two faces fold sharply back on each other.
+static bool makes_fold(const zs_editor *editor, const zs_star *star)
+{
+    bool folds = false;
+    for (int i = 0, before = star->count - 1; i < star->count; before = i++)
+        folds |= zs_vec3_dot(star->normals[before], star->normals[i]) < FOLD;
+    for (int i = 0; i < star->changed && !folds; i++) {
+        uint32_t beyond = editor->twins[zs_next_corner(star->corners[i])];
+        if (beyond == ZS_NONE)
+            continue;
+        zs_triangle other = face_at(editor, beyond);
+        zs_vec3 normal = zs_triangle_normal(&other);
+        double product = zs_vec3_dot(star->normals[i], normal);
+        folds = product < 0 && product * product > FOLD * FOLD * zs_vec3_square(normal);
+    }
+    return folds;
+}
+
+static void add_if_staying(const zs_editor *editor, const zs_star *star, uint32_t face, zs_crowd *crowd)
+{
+    const zs_face *at = &editor->piece->faces.items[face];
+    uint32_t moved = star->changed == star->count ? star->kept : star->gone;
+    bool changes = false;
+    for (int k = 0; k < 3; k++)
+        changes |= (at->at[k] == star->gone) | (at->at[k] == moved);
+    if (changes)
+        return;
+    zs_triangle other = zs_triangle_of(editor->piece->points.items, *at);
+    zs_crowd_add(crowd, &other);
+}
+
+// Adds the faces that share a vertex with the changed ones, as far as no boundary is in the way.
+static void add_neighbors(const zs_editor *editor, const zs_star *star, zs_crowd *crowd)
+{
+    for (int i = star->changed; i < star->count; i++)
+        add_if_staying(editor, star, star->corners[i] / 3, crowd);
+    for (int i = 0; i < ZS_MIN(star->changed + 1, star->count); i++) {
+        // From the face beyond this one's rim, around the vertex where that rim starts.
+        uint32_t corner = editor->twins[zs_next_corner(star->corners[i])];
+        for (int turns = 0; corner != ZS_NONE && turns < ZS_MAX_VALENCE; turns++) {
+            corner = zs_next_corner(corner);
+            uint32_t end = zs_corner_vertex(editor->piece->faces.items, zs_next_corner(corner));
+            if (end == star->gone || end == star->kept)
+                break;
+            add_if_staying(editor, star, corner / 3, crowd);
+            corner = editor->twins[corner];
+        }
+    }
+}
+
+static bool would_clash(const zs_editor *editor, const zs_star *star)
+{
+    zs_triangle fresh[ZS_MAX_VALENCE];
+    for (int i = 0; i < star->changed; i++)
+        fresh[i] = zs_star_triangle(editor, star, i);
+    zs_crowd crowd;
+    zs_crowd_begin(&crowd, fresh, (size_t)star->changed);
+    if (!editor->careful) {
+        add_neighbors(editor, star, &crowd);
+        return zs_crowd_clashes(&crowd);
+    }
+    zs_bvh_search search;
+    zs_bvh_begin(&editor->bvh, zs_triangles_span(fresh, (size_t)star->changed), &search);
+    for (uint32_t face; (face = zs_bvh_next(&search)) != ZS_NONE;)
+        add_if_staying(editor, star, face, &crowd);
+    return zs_crowd_clashes(&crowd);
+}
+
+// In a shell of a few faces, the star can pass through all the others with no face turning or clashing.
+static bool turns_inside_out(const zs_editor *editor, const zs_star *star)
+{
+    const zs_piece *piece = editor->piece;
+    uint32_t shell[FEW_FACES] = {star->corners[0] / 3};
+    double before = 0, after = 0;
+    for (size_t i = 0, count = 1; i < count; i++) {
+        zs_triangle face = zs_triangle_of(piece->points.items, piece->faces.items[shell[i]]);
+        bool stays = true;
+        for (uint32_t k = 0; k < 3; k++) {
+            stays &= face.face.at[k] != star->gone && face.face.at[k] != star->kept;
+            uint32_t neighbor = editor->twins[3 * shell[i] + k] / 3;
+            size_t place = 0;
+            while (place < count && shell[place] != neighbor)
+                place++;
+            if (place == FEW_FACES)
+                return false;
+            shell[place] = neighbor;
+            count += place == count;
+        }
+        // Seen from the centre, the new faces add no volume.
+        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(star->center));
+        double volume = zs_vec3_dot(arm, zs_triangle_normal(&face));
+        before += volume;
+        after += stays ? volume : 0;
+    }
+    return before * after <= 0;
+}
+
+bool zs_star_is_unsound(const zs_editor *editor, const zs_star *star, bool flat)
+{
+    return (editor->piece->vertices.items[star->kept].weighed && turns_inside_out(editor, star)) ||
+           ((editor->careful || (!flat && makes_fold(editor, star))) && would_clash(editor, star));
+}
