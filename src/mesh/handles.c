@@ -253,25 +253,27 @@ static bool cut_at(cutter *work, uint32_t vertex)
     zs_fan fan, second;
     if (!zs_find_fan(editor, editor->corners[vertex], &fan))
         return false;
+    for (int i = 0; i < fan.count; i++)
+        editor->marks[fan.ends[i]] = (uint32_t)i;
     for (int i = 0; i < fan.count; i++) {
         uint32_t middle = fan.ends[i];
         work->put_off |= editor->corners[middle] == ZS_NONE;
         if (middle < vertex || editor->corners[middle] == ZS_NONE || !is_near(editor, vertex, middle) ||
             !zs_find_fan(editor, editor->twins[fan.corners[i]], &second))
             continue;
-        for (int j = 2; j < second.count - 1; j++)
-            for (int k = 0; k < fan.count; k++) {
-                uint32_t last = fan.ends[k];
-                if (last != second.ends[j] || last < middle || editor->corners[last] == ZS_NONE)
-                    continue;
-                ring found = {{fan.corners[i], second.corners[j], editor->twins[fan.corners[k]]},
-                              {vertex, middle, last}};
-                if (!is_near(editor, vertex, last) || !is_thin(editor, &found))
-                    continue;
-                if (cap_is_near(editor, &found) && mend(work, &found))
-                    return true;
-                work->put_off = true;
-            }
+        for (int j = 2; j < second.count - 1; j++) {
+            uint32_t last = second.ends[j], k = editor->marks[last];
+            if (k >= (uint32_t)fan.count || fan.ends[k] != last || last < middle ||
+                editor->corners[last] == ZS_NONE)
+                continue;
+            ring found = {{fan.corners[i], second.corners[j], editor->twins[fan.corners[k]]},
+                          {vertex, middle, last}};
+            if (!is_near(editor, vertex, last) || !is_thin(editor, &found))
+                continue;
+            if (cap_is_near(editor, &found) && mend(work, &found))
+                return true;
+            work->put_off = true;
+        }
     }
     return false;
 }
@@ -280,10 +282,11 @@ size_t zs_cut_handles(zs_sensor *sensor, zs_piece *piece)
 {
     size_t vertices = piece->points.count, faces = piece->faces.count, cuts = 0;
     size_t most = MAX_CUTS + faces / 256;
-    uint32_t *words = calloc(vertices + 7 * faces + 1, sizeof *words);
+    uint32_t *words = calloc(2 * vertices + 3 * most + 7 * faces + 1, sizeof *words);
     cutter work = {.editor = {.sensor = sensor, .piece = piece}, .old_faces = faces};
     if (zs_sensor_check(sensor, words && zs_piece_reserve(piece, vertices + 3 * most, faces + 2 * most))) {
         work.visits = words;
+        work.editor.marks = words + vertices + 7 * faces; // places in the latest fan
         work.editor.twins = words + faces;
         work.editor.corners = words + 4 * faces;
         zs_find_twins(piece->faces.items, faces, vertices, work.editor.twins, work.editor.corners,

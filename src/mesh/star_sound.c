@@ -70,9 +70,12 @@ static bool would_clash(const zs_editor *editor, const zs_star *star)
         add_neighbors(editor, star, &crowd);
         return zs_crowd_clashes(&crowd);
     }
+    // A face that turns mostly meets another of the star, which spares the search.
+    if (star->turns && zs_crowd_clashes(&crowd))
+        return true;
     zs_bvh_search search;
     zs_bvh_begin(&editor->bvh, zs_triangles_span(fresh, (size_t)star->changed), &search);
-    for (uint32_t face; (face = zs_bvh_next(&search)) != ZS_NONE;)
+    for (uint32_t face; !crowd.clashes && (face = zs_bvh_next(&search)) != ZS_NONE;)
         add_if_staying(editor, star, face, &crowd);
     return zs_crowd_clashes(&crowd);
 }
@@ -106,8 +109,24 @@ static bool turns_inside_out(const zs_editor *editor, const zs_star *star)
     return before * after <= 0;
 }
 
+// Whether the new faces cover just what the old ones did, as they do within a cap or the side of a box.
+static bool stays_in_place(const zs_editor *editor, const zs_star *star)
+{
+    const zs_ivec3 *points = editor->piece->points.items;
+    bool level = false;
+    for (int axis = 0; axis < 3 && !level; axis++) {
+        level = points[star->gone].at[axis] == star->center.at[axis];
+        for (int i = 0; i <= star->changed && level; i++)
+            level = points[star->rim[i]].at[axis] == star->center.at[axis];
+    }
+    return level;
+}
+
 bool zs_star_is_unsound(const zs_editor *editor, const zs_star *star, bool flat)
 {
-    return (editor->piece->vertices.items[star->kept].weighed && turns_inside_out(editor, star)) ||
-           ((editor->careful || (!flat && makes_fold(editor, star))) && would_clash(editor, star));
+    if (editor->piece->vertices.items[star->kept].weighed && turns_inside_out(editor, star))
+        return true;
+    bool may_clash =
+        flat ? editor->careful && !stays_in_place(editor, star) : editor->careful || makes_fold(editor, star);
+    return may_clash && would_clash(editor, star);
 }
