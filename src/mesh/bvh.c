@@ -89,10 +89,10 @@ ZS_VECTORIZED static void enclose(const zs_bvh_node *node, zs_span *span)
 
 bool zs_bvh_build(zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, size_t face_count)
 {
+    bvh->levels = 0;
     if (!sort_faces(bvh, points, faces, face_count) ||
         !ZS_RESERVE(bvh->nodes, bvh->order.count / (ZS_BVH_WIDTH - 1) + ZS_BVH_MAX_LEVELS))
         return false;
-    bvh->levels = 0;
     bvh->nodes.count = 0;
     for (size_t children = bvh->order.count; bvh->levels == 0 || children > 1; bvh->levels++) {
         size_t count = ZS_MAX((children + ZS_BVH_WIDTH - 1) / ZS_BVH_WIDTH, 1);

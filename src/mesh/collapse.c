@@ -164,6 +164,8 @@ static void apply(zs_editor *editor, const zs_star *star, bool flat)
     if (star->gone != star->kept)
         merge(editor, star, flat);
     editor->edited = true;
+    if (kept->least_volume != 0)
+        editor->volumes[editor->shells[star->kept]] = star->volume;
     piece->points.items[star->kept] = star->center;
     kept->anchor = flat ? kept->anchor : star->anchor;
     zs_vertex_reopen(kept);

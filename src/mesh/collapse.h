@@ -15,6 +15,9 @@ typedef struct zs_editor {
     uint32_t *marks, mark;     // scratch, for each vertex
     bool *changed;             // for each face
     size_t face_count;         // that are left
+    // If any shell is slender: the shell of each vertex, and the volume of each shell.
+    uint32_t *shells;
+    double *volumes;
     bool edited;
     int max_valence;
     double exact; // a distance too small to matter

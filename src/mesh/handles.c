@@ -2,6 +2,7 @@
 // Collapses shrink each to a ring of three edges, and here the mesh is cut along that ring and both sides are
 // capped.
 #include "mesh/collapse.h"
+#include "mesh/girth.h"
 #include "mesh/spots.h"
 
 enum {
@@ -34,7 +35,9 @@ static bool is_thin(const zs_editor *editor, const ring *of)
     if (vertices[of->vertices[0]].torn + vertices[of->vertices[1]].torn + vertices[of->vertices[2]].torn > 0)
         return true;
     double radius = 0.42 * editor->sensor->mesher->tolerance;
-    return zs_quadric_error(&planes, center) <= radius * radius * zs_quadric_planes(&planes);
+    // The planes may all be from one side, so the field has the last word.
+    return zs_quadric_error(&planes, center) <= radius * radius * zs_quadric_planes(&planes) &&
+           !zs_sensor_holds_rod(editor->sensor, center);
 }
 
 // The faces on the left of a ring, as far as a short search reaches.
@@ -210,7 +213,7 @@ static bool cap_is_near(const zs_editor *editor, const ring *of)
     zs_spot spots[ZS_FACE_SPOTS];
     return zs_vec3_length(zs_triangle_normal(&cap)) < 2 * tolerance * tolerance ||
            zs_sensor_all_near(editor->sensor, spots, zs_spread_spots(&cap, tolerance, spots),
-                              0.85 * tolerance);
+                              ZS_SPOT_LIMIT * tolerance);
 }
 
 // A cut could part the solid unless a way leads round it.
@@ -226,7 +229,7 @@ static bool mend(cutter *work, const ring *of)
         explore(work, way, &left);
         if (left.kind == SIDE_OPEN)
             continue;
-        if (!editor->bvh.order.count &&
+        if (!editor->bvh.levels &&
             !zs_sensor_check(editor->sensor, zs_bvh_build(&editor->bvh, piece->points.items,
                                                           piece->faces.items, work->old_faces)))
             return false;

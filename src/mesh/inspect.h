@@ -1,4 +1,5 @@
-// Judging a finished mesh. Nothing here relies on how it was made.
+// Judging a finished mesh, and mending its last strays. The search for flaws trusts nothing of how it was
+// made.
 #ifndef ZS_MESH_INSPECT_H
 #define ZS_MESH_INSPECT_H
 

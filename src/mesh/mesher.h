@@ -15,6 +15,9 @@ enum {
     ZS_CHUNK = 4 * ZS_BRICK, // the largest cell that holds surface
 };
 
+// The cosine between two sides of a wall. Those that meet at more than 45 degrees make an edge instead.
+#define ZS_OPPOSITE (-0.7)
+
 // Of the 3 by 3 by 3 points of a cell that is split.
 #define ZS_ALL_SIGNS ((1u << 27) - 1)
 

@@ -2,8 +2,6 @@
 #include "base/error.h"
 #include "mesh/model.h"
 
-#define CHORD_LIMIT 0.85 // tolerances, from samples of a new segment to the surface
-
 typedef struct section {
     const zs_model *model;
     zs_sensor *sensor;
@@ -47,7 +45,7 @@ static bool is_near(zs_sensor *sensor, zs_vec3 from, zs_vec3 chord)
     size_t count = (size_t)ZS_MIN(zs_vec3_length(chord) / sensor->mesher->tolerance + 1, ZS_MAX_SPOTS);
     for (size_t i = 0; i < count; i++)
         spots[i] = zs_spot_make(zs_vec3_move(from, chord, ((double)i + 0.5) / (double)count), normal, false);
-    return zs_sensor_all_near(sensor, spots, count, CHORD_LIMIT * sensor->mesher->tolerance);
+    return zs_sensor_all_near(sensor, spots, count, ZS_SPOT_LIMIT * sensor->mesher->tolerance);
 }
 
 // The diagonal of a side leaves a point that lies on a line, or nearly.
@@ -139,8 +137,8 @@ static void measure(const section *work, zs_mesh_report *report)
 {
     const zs_vec3 *points = work->points.items;
     double scale = work->model->mesher.scale;
-    report->deviation = fmax(report->deviation,
-                             fmin(report->deviation + work->moved * scale, CHORD_LIMIT * report->tolerance));
+    report->deviation = fmax(
+        report->deviation, fmin(report->deviation + work->moved * scale, ZS_SPOT_LIMIT * report->tolerance));
     report->volume = report->area = 0;
     report->voids = report->genus = 0;
     report->shells = work->ends.count;

@@ -19,6 +19,9 @@ typedef struct zs_vertex {
     float tried;     // its edges of up to this cost have failed
     float untried;   // and no other costs less than this
     float cheapest;  // of all its edges
+    // Not zero if its shell is closed, and so slender that collapses within the tolerance could leave nothing
+    // of it, or turn it inside out. The shell keeps this volume, which is negative for a void.
+    float least_volume;
     // It is where a knife edge or a crack grows thinner than the tolerance. The rim there is ragged, in a way
     // that comes from the lattice and not from the solid. So it is trimmed, and the edge is then made anew.
     bool torn;
@@ -89,7 +92,7 @@ bool zs_piece_compact(zs_piece *piece);
 bool zs_piece_join(const zs_mesher *mesher, zs_piece *whole, zs_piece *const *parts, size_t count);
 
 // Removes closed shells that are no more than crumbs of something thinner than the tolerance, and adds a
-// point of each to `lost`. False when memory runs out.
+// point of each to `lost`. Marks the slender ones that stay. False when memory runs out.
 bool zs_remove_specks(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
 
 // Cuts a closed piece with faces across z, raises its two halves by so much, and joins them with upright

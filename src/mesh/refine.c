@@ -16,6 +16,7 @@ typedef struct candidate {
     bool creased; // it may hold a wedge, and after the tests it does
     size_t first_ray, ray_count;
     zs_wedge wedge;
+    float thickness[2]; // of the roots on each of its planes, in steps
 } candidate;
 
 typedef ZS_ARRAY(candidate) candidates;
@@ -95,9 +96,12 @@ static zs_vec3 fit_normal(const zs_vec3 *points, size_t count)
     return zs_vec3_normalize(normal);
 }
 
-static zs_slab slab_around(zs_vec3 normal, double height)
+// The sheet may bulge a little between roots that lie within a thickness. Any more room could hide a ledge
+// that is higher than the tolerance between two layers of samples.
+static zs_slab slab_around(zs_vec3 normal, double height, double thickness)
 {
-    zs_slab slab = {.low = (float)(height - 0.7 * FLATNESS), .high = (float)(height + 0.7 * FLATNESS)};
+    double reach = ZS_MIN(0.7 * thickness + 0.15, 0.7 * FLATNESS);
+    zs_slab slab = {.low = (float)(height - reach), .high = (float)(height + reach)};
     zs_vec3_store(normal, slab.normal);
     return slab;
 }
@@ -121,7 +125,7 @@ static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_sensor_rays
         low = ZS_MIN(low, height);
         high = ZS_MAX(high, height);
     }
-    *slab = slab_around(normal, (low + high) / 2);
+    *slab = slab_around(normal, (low + high) / 2, high - low);
     return high - low <= FLATNESS;
 }
 
@@ -143,7 +147,8 @@ static bool wedge_agrees(const zs_mesher *mesher, const zs_evidence *evidence, c
                                   zs_ivec3_real(zs_mesher_point(mesher, next->cell.origin)));
     for (int side = 0; side < 2; side++) {
         zs_vec3 normal = zs_vec3_load(next->wedge.normals[side]);
-        sheet.slabs[side] = slab_around(normal, zs_vec3_dot(normal, through) / mesher->step);
+        sheet.slabs[side] =
+            slab_around(normal, zs_vec3_dot(normal, through) / mesher->step, next->thickness[side]);
     }
     return zs_evidence_agrees(evidence, next->cell, &sheet);
 }
@@ -168,7 +173,7 @@ static bool fits_wedge(const zs_mesher *mesher, candidate *next, const zs_sensor
     zs_root roots[MAX_ROOTS];
     for (size_t i = 0, ray = next->first_ray; i < next->ray_count; i++, ray++)
         roots[i] = (zs_root){zs_rays_root(rays, ray), normals[ray]};
-    return zs_wedge_fit(mesher, next->cell, roots, next->ray_count, &next->wedge);
+    return zs_wedge_fit(mesher, next->cell, roots, next->ray_count, &next->wedge, next->thickness);
 }
 
 // The creased cells that do hold a wedge are not split.

@@ -209,6 +209,22 @@ static bool sharpen_all(simplifier *work)
     return moved;
 }
 
+static bool weigh_slender_shells(zs_editor *editor)
+{
+    const zs_piece *piece = editor->piece;
+    bool any = false;
+    for (size_t i = 0; i < piece->vertices.count; i++)
+        any |= piece->vertices.items[i].least_volume != 0;
+    if (!any)
+        return true;
+    size_t count =
+        zs_find_shells(piece->faces.items, piece->faces.count, piece->points.count, editor->shells);
+    free(editor->volumes);
+    editor->volumes =
+        zs_shell_volumes(piece->points.items, piece->faces.items, piece->faces.count, editor->shells, count);
+    return zs_sensor_check(editor->sensor, editor->volumes);
+}
+
 static void collapse_all(simplifier *work, uint32_t *scratch)
 {
     zs_editor *editor = &work->editor;
@@ -226,7 +242,7 @@ static void collapse_all(simplifier *work, uint32_t *scratch)
         } else if (!work->trim || piece->vertices.items[vertex].torn) {
             work->waiting[work->waiting_count++] = vertex;
         }
-    if (editor->careful && !rebuild_bvh(editor))
+    if (!weigh_slender_shells(editor) || (editor->careful && !rebuild_bvh(editor)))
         return;
     for (size_t stage = 0; stage < (work->trim ? 1 : ZS_COUNT(cost_limits)); stage++) {
         // Large fans are slow, and beside a seam they will be undone.
@@ -287,7 +303,7 @@ static bool try_hopefully(simplifier *work, zs_piece *piece, uint32_t *scratch)
 void zs_simplify(zs_sensor *sensor, zs_piece *piece, zs_simplification how)
 {
     size_t vertices = piece->points.count + 1, corners = 3 * piece->faces.count + 1;
-    uint32_t *words = calloc(4 * vertices + 2 * corners, sizeof *words);
+    uint32_t *words = calloc(5 * vertices + 2 * corners, sizeof *words);
     simplifier work = {.trim = how == ZS_TRIM,
                        .editor = {.sensor = sensor,
                                   .piece = piece,
@@ -299,13 +315,15 @@ void zs_simplify(zs_sensor *sensor, zs_piece *piece, zs_simplification how)
         editor->marks = words + vertices;
         work.sweeps = words + 2 * vertices;
         work.waiting = words + 3 * vertices;
-        editor->twins = words + 4 * vertices;
+        editor->shells = words + 4 * vertices;
+        editor->twins = words + 5 * vertices;
         editor->careful = how != ZS_HOPEFUL || !try_hopefully(&work, piece, editor->twins + corners);
         if (editor->careful)
             collapse_all(&work, editor->twins + corners);
     }
     free(words);
     free(editor->changed);
+    free(editor->volumes);
     zs_bvh_free(&editor->bvh);
     if (sensor->status == ZS_OK)
         zs_sensor_check(sensor, zs_piece_compact(piece));

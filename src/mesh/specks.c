@@ -1,14 +1,17 @@
 // Crumbs of something thinner than the tolerance.
+#include "mesh/girth.h"
 #include "mesh/piece.h"
 #include "mesh/topology.h"
+
+#define KEPT_VOLUME 0.5 // of a slender shell, as it was when it closed
 
 typedef struct shell {
     zs_span span;
     zs_quadric planes;
     zs_vec3 sum;
     size_t count;
-    double volume; // of a small one
-    bool weighed, is_small, is_speck;
+    double volume, area; // of a closed one
+    bool weighed, is_closed, is_small, is_speck;
 } shell;
 
 // In tolerances.
@@ -34,43 +37,6 @@ static bool looks_thin(const zs_mesher *mesher, const shell *of)
     return (empty && roundness < 0.1) || error < planes * radius * radius;
 }
 
-// A few samples can cut a mere splinter from a ball. Whether the field holds one here that is nearly as wide
-// as the tolerance: it is sought at the middle of a chord along each axis in turn.
-static bool holds_ball(zs_sensor *sensor, zs_vec3 center, bool inside)
-{
-    enum { REACH = 16 }; // sixteenths of the tolerance
-    double pitch = sensor->mesher->tolerance / 16;
-    zs_samples samples;
-    for (int axis = 0; axis < 3; axis++) {
-        samples.count = 0;
-        for (int i = -REACH; i <= REACH; i++) {
-            zs_vec3 point = center;
-            point.at[axis] += i * pitch;
-            zs_samples_add(&samples, point);
-        }
-        zs_sensor_values(sensor, &samples);
-        int low = REACH, high = REACH;
-        while (low >= 0 && (samples.value[low] < 0) == inside)
-            low--;
-        while (high <= 2 * REACH && (samples.value[high] < 0) == inside)
-            high++;
-        if (low == high)
-            return false;
-        center.at[axis] += ((low + high) / 2.0 - REACH) * pitch;
-    }
-    samples.count = 0;
-    for (int i = 0; i < 27; i++) {
-        const int way[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-        zs_samples_add(&samples, zs_vec3_move(center, zs_vec3_normalize(zs_vec3_make(way[0], way[1], way[2])),
-                                              7 * pitch));
-    }
-    zs_sensor_values(sensor, &samples);
-    bool holds = true;
-    for (size_t i = 0; i < samples.count; i++)
-        holds &= (samples.value[i] < 0) == inside;
-    return holds;
-}
-
 bool zs_remove_specks(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost)
 {
     const zs_mesher *mesher = sensor->mesher;
@@ -89,26 +55,34 @@ bool zs_remove_specks(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost)
         of->planes = zs_quadric_add(&of->planes, &piece->vertices.items[vertex].planes);
     }
     zs_span inner = zs_span_widen(piece->span, -1);
-    for (size_t i = 0; done && i < count; i++)
-        shells[i].is_small = zs_span_holds(&inner, &shells[i].span) && size_of(mesher, &shells[i]) <= 16;
+    for (size_t i = 0; done && i < count; i++) {
+        shells[i].is_closed = zs_span_holds(&inner, &shells[i].span);
+        shells[i].is_small = shells[i].is_closed && size_of(mesher, &shells[i]) <= 16;
+    }
     for (size_t i = 0; done && i < piece->faces.count; i++) {
         shell *of = &shells[numbers[piece->faces.items[i].at[0]]];
-        if (!of->is_small)
+        if (!of->is_closed)
             continue;
         zs_triangle face = zs_triangle_of(piece->points.items, piece->faces.items[i]);
         zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(of->span.min));
         of->volume += zs_vec3_dot(arm, zs_triangle_normal(&face)) / 6;
+        of->area += zs_vec3_length(zs_triangle_normal(&face)) / 2;
     }
     for (size_t i = 0; done && i < count; i++) {
         zs_vec3 center = zs_vec3_scale(shells[i].sum, 1 / (double)shells[i].count);
         shells[i].is_speck = shells[i].is_small && looks_thin(mesher, &shells[i]) &&
-                             !holds_ball(sensor, center, shells[i].volume > 0);
+                             !zs_sensor_holds_ball(sensor, center, shells[i].volume > 0);
         found |= shells[i].is_speck;
         if (shells[i].is_speck)
             done = ZS_PUSH(*lost, zs_ivec3_round(center));
     }
-    for (size_t vertex = 0; done && vertex < piece->points.count; vertex++)
-        piece->vertices.items[vertex].weighed = shells[numbers[vertex]].is_small;
+    for (size_t i = 0; done && i < piece->points.count; i++) {
+        const shell *of = &shells[numbers[i]];
+        zs_vertex *vertex = &piece->vertices.items[i];
+        vertex->weighed = of->is_small;
+        if (vertex->least_volume == 0 && fabs(of->volume) < of->area * mesher->tolerance)
+            vertex->least_volume = (float)(KEPT_VOLUME * of->volume);
+    }
     for (size_t i = 0; found && i < piece->faces.count; i++)
         if (shells[numbers[piece->faces.items[i].at[0]]].is_speck)
             piece->faces.items[i].at[0] = ZS_NONE;

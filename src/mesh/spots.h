@@ -11,6 +11,9 @@ typedef struct zs_spot {
     uint32_t corner; // of its face, edge or vertex, for those who ask
 } zs_spot;
 
+// New faces must pass at this share of the tolerance. The rest is for what lies between the spots.
+#define ZS_SPOT_LIMIT 0.85
+
 #define ZS_MAX_SPOTS (ZS_SENSOR_SIZE / 2 - 1)
 
 static inline zs_spot zs_spot_make(zs_vec3 at, zs_vec3 normal, bool in_face)

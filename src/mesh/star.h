@@ -14,8 +14,9 @@ typedef struct zs_star {
     zs_vec3 spokes[ZS_MAX_VALENCE + 1], normals[ZS_MAX_VALENCE];
     zs_witness witnesses[ZS_MAX_VALENCE];
     zs_ivec3 anchor;
-    bool trims; // the vertex that goes is torn
-    bool turns; // some face turns over
+    double volume; // that it leaves a slender shell
+    bool trims;    // the vertex that goes is torn
+    bool turns;    // some face turns over
 } zs_star;
 
 static inline zs_triangle zs_star_triangle(const zs_editor *editor, const zs_star *star, int i)
@@ -36,8 +37,8 @@ bool zs_star_keeps_witnesses(const zs_editor *editor, zs_star *star);
 // Whether the new faces lie near the surface, as the field itself says. Sets the anchor.
 bool zs_star_stays_near(const zs_editor *editor, zs_star *star);
 
-// Whether it would meet another face, or turn its shell inside out. `flat` says that each face stays in its
-// plane.
-bool zs_star_is_unsound(const zs_editor *editor, const zs_star *star, bool flat);
+// Whether it would meet another face, or take too much from a slender shell. `flat` says that each face stays
+// in its plane.
+bool zs_star_is_unsound(const zs_editor *editor, zs_star *star, bool flat);
 
 #endif

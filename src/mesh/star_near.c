@@ -2,8 +2,6 @@
 #include "mesh/spots.h"
 #include "mesh/star.h"
 
-// Samples must lie this share of the tolerance from the surface. The rest is for what lies between them.
-#define SAMPLE_LIMIT 0.85
 #define WITNESS_LIMIT 0.95f
 
 #define CREASE 0.94 // the cosine between two faces
@@ -152,11 +150,23 @@ static bool passes_few_samples(const zs_editor *editor, zs_star *star)
     if (star->changed == star->count)
         spots[count++] = zs_spot_make(center, zs_vec3_normalize(outward), false);
     float height;
-    if (!zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, &height))
+    if (!zs_sensor_plainly_near(editor->sensor, spots, count, ZS_SPOT_LIMIT * tolerance, &height))
         return false;
     if (star->changed == star->count)
         star->anchor = zs_ivec3_round(zs_vec3_move(center, zs_vec3_normalize(outward), -height));
     return true;
+}
+
+// The first mesh was fine here, and so the surface has detail that the star no longer shows.
+static bool is_rough(const zs_editor *editor, const zs_star *star)
+{
+    const zs_vertex *vertices = editor->piece->vertices.items;
+    double planes = zs_quadric_planes(&vertices[star->kept].planes), reach = 0;
+    planes += star->gone == star->kept ? 0 : zs_quadric_planes(&vertices[star->gone].planes);
+    for (int i = 0; i < star->count; i++)
+        reach += zs_vec3_square(star->spokes[i]) / star->count;
+    double pitch = 8 * editor->sensor->mesher->tolerance;
+    return planes > 16 && planes * pitch * pitch > reach;
 }
 
 // A few samples serve on a smooth sheet. Beside a crease, a face can cut across a notch between them.
@@ -166,6 +176,7 @@ static bool stays_near_throughout(const zs_editor *editor, const zs_star *star)
     bool creased = star->turns;
     for (int i = 0, before = star->count - 1; i < star->count; before = i++)
         creased |= zs_vec3_dot(star->normals[before], star->normals[i]) < CREASE;
+    creased = creased || is_rough(editor, star);
     double widest = (creased ? 4 : 12) * tolerance, small = (creased ? 3 : 40) * tolerance;
     zs_spot spots[ZS_MAX_SPOTS];
     size_t count = 0;
@@ -174,7 +185,7 @@ static bool stays_near_throughout(const zs_editor *editor, const zs_star *star)
         if (squared < small * small)
             continue;
         if (count + ZS_FACE_SPOTS + MAX_SPOKE_SPOTS > ZS_MAX_SPOTS) {
-            if (!zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL))
+            if (!zs_sensor_plainly_near(editor->sensor, spots, count, ZS_SPOT_LIMIT * tolerance, NULL))
                 return false;
             count = 0;
         }
@@ -188,7 +199,7 @@ static bool stays_near_throughout(const zs_editor *editor, const zs_star *star)
             spots[count++] = zs_spot_make(
                 zs_vec3_move(zs_ivec3_real(star->center), star->spokes[i], (k + 0.5) / parts), normal, false);
     }
-    return !count || zs_sensor_plainly_near(editor->sensor, spots, count, SAMPLE_LIMIT * tolerance, NULL);
+    return !count || zs_sensor_plainly_near(editor->sensor, spots, count, ZS_SPOT_LIMIT * tolerance, NULL);
 }
 
 bool zs_star_stays_near(const zs_editor *editor, zs_star *star)

@@ -2,7 +2,6 @@
 #include "mesh/star.h"
 
 #define FOLD (-0.5) // the cosine between two faces
-enum { FEW_FACES = 24 };
 
 static zs_triangle face_at(const zs_editor *editor, uint32_t corner)
 {
@@ -80,33 +79,18 @@ static bool would_clash(const zs_editor *editor, const zs_star *star)
     return zs_crowd_clashes(&crowd);
 }
 
-// In a shell of a few faces, the star can pass through all the others with no face turning or clashing.
-static bool turns_inside_out(const zs_editor *editor, const zs_star *star)
+static bool starves_shell(const zs_editor *editor, zs_star *star, double least)
 {
-    const zs_piece *piece = editor->piece;
-    uint32_t shell[FEW_FACES] = {star->corners[0] / 3};
-    double before = 0, after = 0;
-    for (size_t i = 0, count = 1; i < count; i++) {
-        zs_triangle face = zs_triangle_of(piece->points.items, piece->faces.items[shell[i]]);
-        bool stays = true;
-        for (uint32_t k = 0; k < 3; k++) {
-            stays &= face.face.at[k] != star->gone && face.face.at[k] != star->kept;
-            uint32_t neighbor = editor->twins[3 * shell[i] + k] / 3;
-            size_t place = 0;
-            while (place < count && shell[place] != neighbor)
-                place++;
-            if (place == FEW_FACES)
-                return false;
-            shell[place] = neighbor;
-            count += place == count;
-        }
-        // Seen from the centre, the new faces add no volume.
-        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(star->center));
-        double volume = zs_vec3_dot(arm, zs_triangle_normal(&face));
-        before += volume;
-        after += stays ? volume : 0;
+    // Seen from the centre, the new faces add no volume. A move has no dying faces.
+    double before = star->volume = editor->volumes[editor->shells[star->kept]];
+    for (int i = star->gone == star->kept ? 0 : -2; i < star->changed; i++) {
+        zs_triangle old = face_at(editor, i < 0 ? star->dying[i + 2] : star->corners[i]);
+        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(old.corner[0]), zs_ivec3_real(star->center));
+        star->volume -= zs_vec3_dot(arm, zs_triangle_normal(&old)) / 6;
     }
-    return before * after <= 0;
+    // What is torn may go, and a shell may have been cut since it was weighed.
+    bool protects = !star->trims && fabs(before) > 0.99 * fabs(least);
+    return star->volume * before <= 0 || (protects && fabs(star->volume) < fmin(fabs(least), fabs(before)));
 }
 
 // Whether the new faces cover just what the old ones did, as they do within a cap or the side of a box.
@@ -122,9 +106,10 @@ static bool stays_in_place(const zs_editor *editor, const zs_star *star)
     return level;
 }
 
-bool zs_star_is_unsound(const zs_editor *editor, const zs_star *star, bool flat)
+bool zs_star_is_unsound(const zs_editor *editor, zs_star *star, bool flat)
 {
-    if (editor->piece->vertices.items[star->kept].weighed && turns_inside_out(editor, star))
+    float least = editor->piece->vertices.items[star->kept].least_volume;
+    if (least != 0 && starves_shell(editor, star, least))
         return true;
     bool may_clash =
         flat ? editor->careful && !stays_in_place(editor, star) : editor->careful || makes_fold(editor, star);

@@ -4,8 +4,8 @@
 #include "mesh/inspect.h"
 
 enum {
-    REACH = 4, // tolerances, within which the surface is sought
-    MAX_ROUNDS = 5,
+    REACH = 4,    // tolerances, within which the surface is sought
+    PATIENCE = 3, // rounds that do not bring a fifth fewer strays than any before
     MAX_HALVINGS = 3,
 };
 
@@ -116,6 +116,7 @@ static void pin(pinning *work, zs_sensor *sensor, const stray *of, double share)
     for (size_t i = 0; i < count; i++)
         piece->faces.items[i < count - 2 ? old[i] : piece->faces.count++] = fan[i].face;
     for (int i = 0; i < 2; i++) {
+        piece->witnesses.items[piece->witnesses.count++] = (zs_witness){0};
         work->changed.items[old[i]] = work->doubted.items[old[i]] = true;
         zs_bvh_move(&work->mesh->bvh, old[i], &span);
     }
@@ -171,16 +172,21 @@ zs_status zs_tighten(const zs_mesher *mesher, zs_piece *piece, zs_inspection *me
 {
     pinning work = {.mesher = mesher, .mesh = mesh, .piece = piece};
     zs_status status = ZS_OK;
-    for (int round = 0; status == ZS_OK; round++) {
+    for (size_t fewest = SIZE_MAX, idle = 0; status == ZS_OK;) {
         size_t faces = piece->faces.count;
         status = zs_measure_deviation(mesher, mesh, piece->vertices.items, work.doubted.items, deviation,
                                       &work.spots, error);
-        if (status != ZS_OK || !work.spots.count || round == MAX_ROUNDS)
+        if (work.spots.count < fewest - fewest / 5)
+            fewest = work.spots.count;
+        else
+            idle++;
+        if (status != ZS_OK || !work.spots.count || idle > PATIENCE)
             break;
         status = pin_all(&work, error);
-        if (status != ZS_OK || piece->faces.count == faces)
+        if (status == ZS_OK)
+            status = zs_inspect(mesh, piece, error);
+        if (piece->faces.count == faces)
             break;
-        status = zs_inspect(mesh, piece, error);
     }
     for (size_t i = 0; i < work.spots.count && status == ZS_OK; i++)
         status = ZS_PUSH(*left, zs_ivec3_round(zs_vec3_load(work.spots.items[i].at))) ? ZS_OK

@@ -31,7 +31,8 @@ static bool cut_edge(stretch *work, uint32_t start, uint32_t end, uint32_t *own,
     for (int side = 0; side < 2; side++) {
         point.at[2] = work->height + side; // so that the upper one rises with its half
         piece->points.items[piece->points.count++] = point;
-        piece->vertices.items[piece->vertices.count++] = (zs_vertex){.anchor = point};
+        piece->vertices.items[piece->vertices.count++] =
+            (zs_vertex){.anchor = point, .least_volume = piece->vertices.items[start].least_volume};
     }
     return true;
 }
@@ -63,6 +64,8 @@ static bool cut_face(stretch *work, size_t face)
 
 static void lift(zs_piece *piece, int32_t height, int32_t below, int32_t above)
 {
+    zs_span span = zs_piece_extent(piece);
+    float taller = (float)(1 + (above - below) / zs_span_size(&span).z);
     for (size_t i = 0; i < piece->faces.count; i++)
         piece->witnesses.items[i].at.at[2] +=
             piece->points.items[piece->faces.items[i].at[0]].at[2] > height ? above : below;
@@ -72,6 +75,7 @@ static void lift(zs_piece *piece, int32_t height, int32_t below, int32_t above)
         piece->points.items[i].at[2] += rise;
         vertex->anchor.at[2] += rise;
         zs_quadric_move(&vertex->planes, zs_vec3_make(0, 0, rise));
+        vertex->least_volume *= taller;
         zs_vertex_reopen(vertex);
     }
 }

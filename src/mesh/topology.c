@@ -48,6 +48,23 @@ uint32_t zs_find_shells(const zs_face *faces, size_t face_count, size_t vertex_c
     return count;
 }
 
+double *zs_shell_volumes(const zs_ivec3 *points, const zs_face *faces, size_t face_count,
+                         const uint32_t *shells, size_t shell_count)
+{
+    double *volumes = calloc(shell_count + 1, sizeof *volumes + sizeof(uint32_t));
+    // Arms from a vertex of the shell itself keep the digits of a small one.
+    uint32_t *bases = volumes ? (uint32_t *)(volumes + shell_count) : NULL;
+    for (size_t i = 0; volumes && i < face_count; i++)
+        bases[shells[faces[i].at[0]]] = faces[i].at[0];
+    for (size_t i = 0; volumes && i < face_count; i++) {
+        zs_triangle face = zs_triangle_of(points, faces[i]);
+        uint32_t shell = shells[faces[i].at[0]];
+        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(points[bases[shell]]));
+        volumes[shell] += zs_vec3_dot(arm, zs_triangle_normal(&face)) / 6;
+    }
+    return volumes;
+}
+
 static struct zs_index_slot *slot_for(const zs_index *index, uint64_t key)
 {
     uint64_t state = key;

@@ -29,6 +29,11 @@ void zs_find_twins(const zs_face *faces, size_t face_count, size_t vertex_count,
 // Numbers the connected parts in `shells`, one entry for each vertex, and returns how many there are.
 uint32_t zs_find_shells(const zs_face *faces, size_t face_count, size_t vertex_count, uint32_t *shells);
 
+// The volume of each shell that is closed, negative for a void. The caller frees them. NULL when memory runs
+// out.
+double *zs_shell_volumes(const zs_ivec3 *points, const zs_face *faces, size_t face_count,
+                         const uint32_t *shells, size_t shell_count);
+
 // Finds numbers by 64-bit keys. Starts empty when zeroed.
 typedef struct zs_index {
     struct zs_index_slot {

@@ -5,8 +5,6 @@
 
 enum { SPREAD = 6 }; // in edges
 
-// Sides that meet at more than 45 degrees make an edge that the lattice does not tear.
-#define OPPOSITE (-0.7)
 #define THIN 0.95 // tolerances
 
 // On a rod that is just as thick as the tolerance, each vertex is (1 - cosine) radii from the other's plane.
@@ -14,7 +12,7 @@ static bool straddles(const zs_mesher *mesher, const zs_vertex *a, const zs_vert
 {
     zs_vec3 first = zs_vec3_load(a->facing), second = zs_vec3_load(b->facing);
     double cosine = zs_vec3_dot(first, second);
-    if (cosine > OPPOSITE)
+    if (cosine > ZS_OPPOSITE)
         return false;
     zs_vec3 across = zs_vec3_sub(zs_ivec3_real(a->anchor), zs_ivec3_real(b->anchor));
     return fabs(zs_vec3_dot(zs_vec3_sub(first, second), across)) < (1 - cosine) * THIN * mesher->tolerance;

@@ -111,33 +111,23 @@ zs_status zs_measure_solid(const zs_inspection *mesh, double scale, zs_mesh_repo
 {
     uint32_t *numbers = calloc(mesh->point_count + 1, sizeof *numbers);
     size_t count = numbers ? zs_find_shells(mesh->faces, mesh->face_count, mesh->point_count, numbers) : 0;
-    struct {
-        zs_vec3 base;
-        double volume;
-    } *shells = numbers ? calloc(count + 1, sizeof *shells) : NULL;
-    if (!shells) {
-        free(numbers);
+    double *volumes =
+        numbers ? zs_shell_volumes(mesh->points, mesh->faces, mesh->face_count, numbers, count) : NULL;
+    free(numbers);
+    if (!volumes)
         return zs_fail_memory(error);
-    }
-    for (size_t vertex = 0; vertex < mesh->point_count; vertex++)
-        shells[numbers[vertex]].base = zs_ivec3_real(mesh->points[vertex]);
     report->volume = report->area = 0;
     for (size_t face = 0; face < mesh->face_count; face++) {
         zs_triangle triangle = zs_triangle_of(mesh->points, mesh->faces[face]);
-        zs_vec3 normal = zs_triangle_normal(&triangle);
-        uint32_t shell = numbers[triangle.face.at[0]];
-        shells[shell].volume +=
-            zs_vec3_dot(normal, zs_vec3_sub(zs_ivec3_real(triangle.corner[0]), shells[shell].base));
-        report->area += zs_vec3_length(normal) / 2 * scale * scale;
+        report->area += zs_vec3_length(zs_triangle_normal(&triangle)) / 2 * scale * scale;
     }
     report->shells = count;
     report->voids = 0;
     report->genus = (4 * count + mesh->face_count - 2 * mesh->point_count) / 4;
     for (size_t shell = 0; shell < count; shell++) {
-        report->volume += shells[shell].volume / 6 * scale * scale * scale;
-        report->voids += shells[shell].volume < 0;
+        report->volume += volumes[shell] * scale * scale * scale;
+        report->voids += volumes[shell] < 0;
     }
-    free(numbers);
-    free(shells);
+    free(volumes);
     return ZS_OK;
 }

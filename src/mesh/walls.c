@@ -4,9 +4,6 @@
 
 enum { MAX_ROWS = 64 }; // of rays on a face
 
-// Sides that meet at more than 45 degrees make an edge, and no wall.
-#define OPPOSITE (-0.7)
-
 typedef struct finding {
     zs_places places;
     double thinnest;
@@ -49,7 +46,7 @@ static double thickness_at(const wall_search *work, zs_vec3 point, zs_vec3 outwa
             facing = cosine;
         }
     }
-    return facing < OPPOSITE ? nearest : work->limit;
+    return facing < ZS_OPPOSITE ? nearest : work->limit;
 }
 
 static zs_status search_task(void *user, size_t index, int thread, zs_error *error)

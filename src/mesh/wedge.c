@@ -59,7 +59,8 @@ static zs_vec3 least_alike(const zs_root *roots, size_t count, zs_vec3 normal)
     return found;
 }
 
-bool zs_wedge_fit(const zs_mesher *mesher, zs_cell cell, const zs_root *roots, size_t count, zs_wedge *wedge)
+bool zs_wedge_fit(const zs_mesher *mesher, zs_cell cell, const zs_root *roots, size_t count, zs_wedge *wedge,
+                  float thickness[2])
 {
     zs_span span = zs_mesher_span(mesher, cell);
     zs_vec3 center = zs_vec3_move(zs_ivec3_real(span.min), zs_span_size(&span), 0.5);
@@ -88,6 +89,7 @@ bool zs_wedge_fit(const zs_mesher *mesher, zs_cell cell, const zs_root *roots, s
     for (int side = 0; side < 2; side++) {
         if (high[side] - low[side] > 2 * FIT * mesher->step)
             return false;
+        thickness[side] = (float)((high[side] - low[side]) / mesher->step);
         heights[side] = (low[side] + high[side]) / 2;
     }
     zs_vec3 through = center, ends[2];

@@ -10,8 +10,10 @@ typedef struct zs_root {
     zs_vec3 at, normal;
 } zs_root;
 
-// False unless the roots lie on two planes whose crease passes through the cell.
-bool zs_wedge_fit(const zs_mesher *mesher, zs_cell cell, const zs_root *roots, size_t count, zs_wedge *wedge);
+// False unless the roots lie on two planes whose crease passes through the cell. `thickness` takes how
+// closely, in steps.
+bool zs_wedge_fit(const zs_mesher *mesher, zs_cell cell, const zs_root *roots, size_t count, zs_wedge *wedge,
+                  float thickness[2]);
 
 // Adds pairs of samples along the crease: one that must be inside, and one that must not.
 enum { ZS_WEDGE_PROBES = 6 };

@@ -69,6 +69,39 @@ static void no_speck_wider_than_the_tolerance_is_lost(void **state)
     }
 }
 
+// There are 49 of each, and the first two are meshed as a slab.
+static void holes_and_rods_wider_than_the_tolerance_stay(void **state)
+{
+    (void)state;
+    const struct {
+        const char *form;
+        size_t shells, genus;
+    } solids[] = {{".007 - A", 1, 49},
+                  {"A - .007", 49, 0},
+                  {"A - .007 + 1e-9 * p.z", 49, 0},
+                  {"min(.25 - abs(p.z - .3), A - .006)", 1, 48}};
+    for (size_t i = 0; i < ZS_COUNT(solids); i++) {
+        zs_error error;
+        zs_field *field = compile_field("#define A length(mod(p.xy, .0713) - .03565)", solids[i].form);
+        assert_ok(zs_field_set_bounds(field, &(zs_box){{0, 0, 0}, {0.5f, 0.5f, 0.6f}}, &error));
+        const zs_mesh_report *report = &mesh_field(field, WITHIN(0.01))->report;
+        assert_int_equal(report->shells, solids[i].shells);
+        assert_int_equal(report->genus, solids[i].genus);
+        assert_int_equal(report->voids, 0);
+        zs_field_destroy(field);
+    }
+}
+
+// Five balls in a row overlap a little, so a knife-thin crack runs around each neck.
+static void cracks_leave_no_voids_or_handles(void **state)
+{
+    (void)state;
+    const zs_mesh_report *report =
+        &mesh_of("length(opLimitedRepetition(" TURNED ", .3, vec3(2, 0, 0))) - .151", WITHIN(0.003))->report;
+    assert_int_equal(report->shells, 1);
+    assert_int_equal(report->genus, 0);
+}
+
 static void no_tiny_ball_is_turned_inside_out(void **state)
 {
     (void)state;
@@ -86,6 +119,8 @@ int main(void)
         cmocka_unit_test(what_may_be_lost_is_reported),
         cmocka_unit_test(a_hairline_within_the_solid_leaves_no_crumbs),
         cmocka_unit_test(no_speck_wider_than_the_tolerance_is_lost),
+        cmocka_unit_test(holes_and_rods_wider_than_the_tolerance_stay),
+        cmocka_unit_test(cracks_leave_no_voids_or_handles),
         cmocka_unit_test(no_tiny_ball_is_turned_inside_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

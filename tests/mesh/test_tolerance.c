@@ -130,6 +130,26 @@ static void a_rough_surface_keeps_the_tolerance(void **state)
     zs_field_destroy(field);
 }
 
+// No pin mends the first mesh of this, so it is made again with guards.
+static void a_stubborn_stray_is_mended(void **state)
+{
+    (void)state;
+    zs_field *field = compile_field(
+        "#include <zeroset/shapes.glsl>\n"
+        "float map(vec3 p) {\n"
+        "    vec3 q = opTaper(p - vec3(.25, .25, -.5), .4);\n"
+        "    float d = sdRectangularPyramid(p.zxy - vec3(.25, -.25, -.25), vec2(.25, .5), .5);\n"
+        "    d = min(d, max(sdSchwarzD(q, 1.5, .15), sdSphere(q, .75)));\n"
+        "    d = max(d, sdCylinder(p.yzx + vec3(.25, .5, .25), vec3(.25, 0, .5), vec3(.75, -.5, -.5), "
+        ".25));\n"
+        "    q = p + vec3(.5, 0, 0);\n"
+        "    return opTongue(d, opExtrusion(q, sdCross(q.xy, vec2(1.2, 1)), .5), .1, .05);\n"
+        "}",
+        NULL);
+    assert_true(mesh_field(field, WITHIN(0.01))->report.deviation <= 0.01);
+    zs_field_destroy(field);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +157,7 @@ int main(void)
         cmocka_unit_test(a_long_program_keeps_its_corners_and_the_tolerance),
         cmocka_unit_test(no_face_runs_under_what_stands_on_it),
         cmocka_unit_test(large_leaves_at_creases_keep_the_tolerance),
+        cmocka_unit_test(a_stubborn_stray_is_mended),
         cmocka_unit_test(a_rough_surface_keeps_the_tolerance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
