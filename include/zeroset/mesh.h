@@ -41,7 +41,7 @@ typedef struct zs_mesh_report {
     zs_box box;
     double scale;
     double tolerance;
-    double deviation; // from the surface, at the furthest of some 5 to 50 samples for each triangle
+    double deviation; // from the surface, at the furthest of a dozen samples or more on each triangle
     double volume, area;
     size_t shells, voids; // voids are the shells that enclose empty space
     size_t genus;         // of all shells together
