@@ -9,9 +9,10 @@ enum {
 };
 #define STRAY_RUNG (int)61 // a sample that is further may have a neighbour beyond the tolerance
 
-// A face gets so many samples for each vertex of the first mesh that it stands for, which is a measure of the
-// detail beneath it; but none closer together than so many tolerances.
+// The vertices of the first mesh that a face stands for show the detail beneath it. It gets a sample for
+// each, and more where they were as close as FINE. Lengths are in tolerances.
 #define SAMPLES_PER_PLANE 8
+#define FINE 4
 #define CLOSEST 1
 
 typedef struct reading {
@@ -71,14 +72,13 @@ static void measure_batch(batch *own)
     own->count = 0;
 }
 
-static inline void add_spot(batch *own, zs_spot kind, zs_vec3 at, zs_vec3 normal)
+static inline zs_spot *add_spot(batch *own, uint32_t corner, zs_vec3 at, zs_vec3 normal)
 {
-    zs_spot *spot = &own->spots[own->count++];
-    *spot = kind;
-    zs_vec3_store(at, spot->at);
-    zs_vec3_store(normal, spot->normal);
     if (own->count == ZS_MAX_SPOTS)
         measure_batch(own);
+    zs_spot *spot = zs_spot_set(&own->spots[own->count++], at, normal);
+    spot->corner = corner;
+    return spot;
 }
 
 static zs_vec3 face_normal(const zs_inspection *mesh, uint32_t face)
@@ -92,31 +92,30 @@ static void sample_face(const gauge *work, uint32_t face, batch *own)
     const zs_inspection *mesh = work->mesh;
     zs_triangle triangle = zs_triangle_of(mesh->points, mesh->faces[face]);
     zs_vec3 normal = zs_triangle_normal(&triangle);
-    double area = zs_vec3_length(normal) / 2, samples = 8;
+    double area = zs_vec3_length(normal) / 2, planes = 0, fine = FINE * work->mesher->tolerance;
     normal = zs_vec3_normalize(normal);
     for (int k = 0; k < 3; k++) // a vertex has about six faces
-        samples += SAMPLES_PER_PLANE * zs_quadric_planes(&work->vertices[triangle.face.at[k]].planes) / 6;
+        planes += zs_quadric_planes(&work->vertices[triangle.face.at[k]].planes) / 6;
+    double samples = 8 + planes * ZS_MAX(SAMPLES_PER_PLANE * ZS_MIN(planes * fine * fine / area, 1), 1);
     double spacing = ZS_MAX(CLOSEST * work->mesher->tolerance, sqrt(area / samples));
     zs_rows rows = zs_rows_of(&triangle, spacing, (int)samples);
     for (int i = 0; i < rows.count; i++) {
         zs_row row = zs_rows_get(&rows, i);
         for (int k = 0; k < row.count; k++)
-            add_spot(own, (zs_spot){.corner = 3 * face}, zs_vec3_move(row.first, row.step, k), normal);
+            add_spot(own, 3 * face, zs_vec3_move(row.first, row.step, k), normal);
     }
     for (uint32_t k = 0; k < 3; k++) {
         uint32_t corner = 3 * face + k, vertex = triangle.face.at[k], twin = mesh->twins[corner];
         zs_vec3 from = zs_ivec3_real(triangle.corner[k]);
         zs_vec3 edge = zs_vec3_sub(zs_ivec3_real(triangle.corner[(k + 1) % 3]), from);
         if (work->owners[vertex] == corner)
-            add_spot(own, (zs_spot){.on_vertex = true, .corner = corner}, from,
-                     zs_vec3_normalize(work->normals[vertex]));
+            add_spot(own, corner, from, zs_vec3_normalize(work->normals[vertex]))->on_vertex = true;
         if (twin < corner && (!work->chosen || work->chosen[twin / 3]))
             continue;
         zs_vec3 between = zs_vec3_normalize(zs_vec3_add(normal, face_normal(mesh, twin / 3)));
         int parts = 2 * (int)ZS_MIN(zs_vec3_length(edge) / spacing / 2 + 1, samples / 4);
         for (int part = 1; part < parts; part++)
-            add_spot(own, (zs_spot){.on_edge = true, .corner = corner},
-                     zs_vec3_move(from, edge, (double)part / parts), between);
+            add_spot(own, corner, zs_vec3_move(from, edge, (double)part / parts), between)->on_edge = true;
     }
 }
 

@@ -239,7 +239,7 @@ void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_evidence *evidence,
 
     FOR_EACH_BIT (brick, bricks.open & evidence->slopes.steady & ~bricks.carved) {
         evidence->spreads[brick] = (float)spread_of(&evidence->slopes, 1ull << brick);
-        if (is_gentle(evidence->spreads[brick], SMALLEST_SMOOTH))
+        if (is_gentle(evidence->spreads[brick], (int)SMALLEST_SMOOTH))
             evidence->smooth |= 1ull << brick;
     }
     evidence->unsloped = bricks.flat & bricks.open & ~evidence->smooth;
@@ -288,7 +288,9 @@ zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell)
             return ZS_NEED_SPLIT;
         double spread = cell.size > ZS_BRICK ? spread_of(&evidence->slopes, smooth)
                                              : evidence->spreads[__builtin_ctzll(smooth)];
-        return is_gentle(spread, cell.size) ? ZS_NEED_TEST : ZS_NEED_SPLIT;
+        return is_gentle(spread, cell.size)       ? ZS_NEED_TEST
+               : is_gentle(spread, cell.size / 2) ? ZS_NEED_SAMPLES
+                                                  : ZS_NEED_SPLIT;
     }
     FOR_EACH_BIT (brick, bricks & evidence->sampled)
         if (evidence->open[brick] & parts_under(cell, ZS_BLOCK))

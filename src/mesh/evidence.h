@@ -29,7 +29,12 @@ uint64_t zs_evidence_narrow(zs_sensor *sensor, zs_evidence *evidence, zs_cell re
 void zs_evidence_gather(zs_sensor *sensor, zs_cell chunk, zs_evidence *evidence, zs_seeds *seeds);
 
 // What the evidence asks of a cell in the chunk.
-typedef enum zs_need { ZS_NEED_NOTHING, ZS_NEED_TEST, ZS_NEED_SPLIT } zs_need;
+typedef enum zs_need {
+    ZS_NEED_NOTHING,
+    ZS_NEED_TEST,
+    ZS_NEED_SAMPLES, // it holds one sheet, but those of its children are needed to describe it
+    ZS_NEED_SPLIT,
+} zs_need;
 
 zs_need zs_evidence_need(const zs_evidence *evidence, zs_cell cell);
 

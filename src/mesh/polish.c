@@ -107,8 +107,8 @@ bool zs_sharpen(zs_editor *editor, uint32_t vertex)
           zs_quadric_error(&planes, best) < fan.count * exact * exact))
         return false;
     // Where the faces are curved, their planes meet off the surface.
-    zs_spot spot =
-        zs_spot_make(best, zs_vec3_normalize(zs_vec3_load(piece->vertices.items[vertex].facing)), false);
+    zs_spot spot;
+    zs_spot_set(&spot, best, zs_vec3_normalize(zs_vec3_load(piece->vertices.items[vertex].facing)));
     if (!zs_sensor_all_near(editor->sensor, &spot, 1, 4 * exact) ||
         !zs_move_vertex(editor, &fan, zs_ivec3_round(best)))
         return false;

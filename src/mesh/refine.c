@@ -6,14 +6,16 @@
 // The roots of a flat cell lie in a slab this thick, in lattice steps.
 #define FLATNESS 1.25
 
-enum { BATCH = 32, MAX_ROOTS = 27 };
+enum { BATCH = 40, MAX_ROOTS = 27 };
 
 typedef struct candidate {
     zs_cell cell;
-    zs_octant *parent; // NULL for the chunk
+    zs_octant **parent; // its link; NULL for the chunk
     int child;
     bool split;
-    bool creased; // it may hold a wedge, and after the tests it does
+    bool sparse;   // it is split only since its samples are too few for the evidence
+    bool may_join; // its parent is such a cell
+    bool creased;  // it may hold a wedge, and after the tests it does
     size_t first_ray, ray_count;
     zs_wedge wedge;
     float thickness[2]; // of the roots on each of its planes, in steps
@@ -110,7 +112,7 @@ static zs_slab slab_around(zs_vec3 normal, double height, double thickness)
 static bool fit_slab(const zs_mesher *mesher, zs_cell cell, const zs_sensor_rays *rays, size_t first,
                      size_t count, zs_slab *slab)
 {
-    zs_vec3 roots[MAX_ROOTS], outward = {0}, origin = zs_ivec3_real(zs_mesher_point(mesher, cell.origin));
+    zs_vec3 roots[8 * MAX_ROOTS], outward = {0}, origin = zs_ivec3_real(zs_mesher_point(mesher, cell.origin));
     for (size_t i = 0; i < count; i++) {
         size_t ray = first + i;
         roots[i] = zs_vec3_scale(zs_vec3_sub(zs_rays_root(rays, ray), origin), 1.0 / mesher->step);
@@ -212,6 +214,31 @@ static void find_wedges(zs_sensor *sensor, const zs_evidence *evidence, candidat
     }
 }
 
+// Where the children of a cell that was too sparse are flat together, the cell becomes a leaf after all.
+static void join_siblings(const zs_mesher *mesher, const zs_evidence *evidence, const candidate *first,
+                          const candidate *end, const zs_sensor_rays *rays)
+{
+    candidate whole = {.cell = first->cell, .first_ray = first->first_ray};
+    whole.cell.size *= 2;
+    for (int axis = 0; axis < 3; axis++)
+        whole.cell.origin[axis] &= -whole.cell.size;
+    bool flat = first->may_join;
+    for (const candidate *next = first; next < end; next++) {
+        flat &= !next->split;
+        whole.ray_count += next->ray_count;
+    }
+    if (flat && is_flat(mesher, evidence, &whole, (*first->parent)->signs, rays))
+        *first->parent = NULL;
+}
+
+static size_t after_siblings(const candidate *list, size_t first, size_t count)
+{
+    size_t end = first;
+    while (end < count && list[end].parent == list[first].parent)
+        end++;
+    return end;
+}
+
 // Sets `split` for the cells that are neither flat nor a wedge, or that the evidence contradicts.
 static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, candidate *batch,
                        const uint32_t *signs, size_t count)
@@ -219,7 +246,10 @@ static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, candidate
     const zs_mesher *mesher = sensor->mesher;
     zs_sensor_rays rays;
     for (size_t first = 0, end = 0; first < count; first = end) {
-        for (rays.count = 0; end < count && rays.count + MAX_ROOTS <= ZS_SENSOR_SIZE; end++) {
+        rays.count = 0;
+        for (size_t last = first; end < last || (end < count && rays.count + 8 * MAX_ROOTS <= ZS_SENSOR_SIZE);
+             end++) {
+            last = after_siblings(batch, end, count);
             candidate *next = &batch[end];
             next->creased = !next->split && next->parent && zs_evidence_is_dense(evidence, next->cell) &&
                             could_be_wedge(signs[end]);
@@ -234,6 +264,10 @@ static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, candidate
             batch[i].split = batch[i].split || !is_flat(mesher, evidence, &batch[i], signs[i], &rays);
             batch[i].creased &= batch[i].split;
         }
+        for (size_t i = first, last; i < end; i = last) {
+            last = after_siblings(batch, i, end);
+            join_siblings(mesher, evidence, batch + i, batch + last, &rays);
+        }
         find_wedges(sensor, evidence, batch + first, end - first, &rays);
     }
 }
@@ -241,7 +275,8 @@ static void test_cells(zs_sensor *sensor, const zs_evidence *evidence, candidate
 static void consider(zs_sensor *sensor, const zs_evidence *evidence, candidate next, candidates *queue)
 {
     zs_need need = zs_evidence_need(evidence, next.cell);
-    next.split = need == ZS_NEED_SPLIT;
+    next.sparse = need == ZS_NEED_SAMPLES;
+    next.split = next.sparse || need == ZS_NEED_SPLIT;
     if (need != ZS_NEED_NOTHING)
         zs_sensor_check(sensor, ZS_PUSH(*queue, next));
 }
@@ -254,7 +289,8 @@ zs_octant *zs_refine_chunk(zs_sensor *sensor, const zs_evidence *evidence, zs_oc
     for (size_t first = 0, count; first < queue.count && sensor->status == ZS_OK; first += count) {
         zs_cell cells[BATCH];
         uint32_t signs[BATCH];
-        count = ZS_MIN(queue.count - first, BATCH);
+        for (count = 0; count + 8 <= BATCH && first + count < queue.count;)
+            count = after_siblings(queue.items + first, count, queue.count - first);
         for (size_t i = 0; i < count; i++)
             cells[i] = queue.items[first + i].cell;
         zs_sensor_signs(sensor, cells, count, signs);
@@ -262,17 +298,17 @@ zs_octant *zs_refine_chunk(zs_sensor *sensor, const zs_evidence *evidence, zs_oc
         for (size_t i = 0; i < count; i++) {
             const candidate *done = &queue.items[first + i];
             if (done->creased)
-                zs_sensor_check(sensor, zs_octant_add_wedge(store, done->parent, done->child, &done->wedge));
+                zs_sensor_check(sensor, zs_octant_add_wedge(store, *done->parent, done->child, &done->wedge));
             if (!done->split)
                 continue;
-            zs_octant *octant = zs_octant_create(store, signs[i]);
-            *(done->parent ? &done->parent->child[done->child] : &top) = octant;
-            for (int child = 0;
-                 zs_sensor_check(sensor, octant) && child < 8 && cells[i].size > 2 * ZS_SAMPLE_PITCH; child++)
-                consider(
-                    sensor, evidence,
-                    (candidate){.cell = zs_cell_eighth(cells[i], child), .parent = octant, .child = child},
-                    &queue);
+            zs_octant **link = done->parent ? &(*done->parent)->child[done->child] : &top;
+            candidate part = {.parent = link, .may_join = done->sparse};
+            *link = zs_octant_create(store, signs[i]);
+            for (; zs_sensor_check(sensor, *link) && part.child < 8 && cells[i].size > 2 * ZS_SAMPLE_PITCH;
+                 part.child++) {
+                part.cell = zs_cell_eighth(cells[i], part.child);
+                consider(sensor, evidence, part, &queue);
+            }
         }
     }
     free(queue.items);

@@ -31,14 +31,12 @@ size_t zs_spread_spots(const zs_triangle *triangle, double spacing, zs_spot *spo
     double needed = zs_vec3_length(rows.side) / spacing * rows.across / ZS_FACE_SPOTS;
     if (needed > 1)
         rows = zs_rows_of(triangle, spacing * sqrt(needed), MAX_ROWS);
-    zs_spot spot = zs_spot_make(rows.tip, zs_vec3_normalize(zs_triangle_normal(triangle)), false);
+    zs_vec3 normal = zs_vec3_normalize(zs_triangle_normal(triangle));
     size_t count = 0;
     for (int i = 0; i < rows.count; i++) {
         zs_row row = zs_rows_get(&rows, i);
-        for (int k = 0; k < row.count && count < ZS_FACE_SPOTS; k++) {
-            spots[count] = spot;
-            zs_vec3_store(zs_vec3_move(row.first, row.step, k), spots[count++].at);
-        }
+        for (int k = 0; k < row.count && count < ZS_FACE_SPOTS; k++)
+            zs_spot_set(&spots[count++], zs_vec3_move(row.first, row.step, k), normal);
     }
     return count;
 }

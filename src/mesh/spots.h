@@ -16,11 +16,13 @@ typedef struct zs_spot {
 
 #define ZS_MAX_SPOTS (ZS_SENSOR_SIZE / 2 - 1)
 
-static inline zs_spot zs_spot_make(zs_vec3 at, zs_vec3 normal, bool in_face)
+// A spot is set in place, since a copy of one that was just made would stall the processor.
+static inline zs_spot *zs_spot_set(zs_spot *spot, zs_vec3 at, zs_vec3 normal)
 {
-    zs_spot spot = {.in_face = in_face};
-    zs_vec3_store(at, spot.at);
-    zs_vec3_store(normal, spot.normal);
+    zs_vec3_store(at, spot->at);
+    zs_vec3_store(normal, spot->normal);
+    spot->in_face = spot->on_edge = spot->on_vertex = false;
+    spot->corner = 0;
     return spot;
 }
 

@@ -139,16 +139,16 @@ static bool passes_few_samples(const zs_editor *editor, zs_star *star)
         outward = zs_vec3_add(outward, normal);
         if (i >= star->changed)
             continue;
-        spots[count++] = zs_spot_make(zs_vec3_move(center, zs_vec3_add(spoke, star->spokes[i + 1]), 1 / 3.0),
-                                      star->normals[i], !zs_star_is_rim(editor, star, i));
+        zs_vec3 middle = zs_vec3_move(center, zs_vec3_add(spoke, star->spokes[i + 1]), 1 / 3.0);
+        zs_spot_set(&spots[count++], middle, star->normals[i])->in_face = !zs_star_is_rim(editor, star, i);
         normal = zs_vec3_normalize(normal);
         int parts = zs_vec3_square(spoke) > 12 * 12 * tolerance * tolerance ? 4 : 2;
         for (int k = 1; k < parts; k++)
-            spots[count++] = zs_spot_make(zs_vec3_move(center, spoke, (double)k / parts), normal, false);
+            zs_spot_set(&spots[count++], zs_vec3_move(center, spoke, (double)k / parts), normal);
     }
 
     if (star->changed == star->count)
-        spots[count++] = zs_spot_make(center, zs_vec3_normalize(outward), false);
+        zs_spot_set(&spots[count++], center, zs_vec3_normalize(outward));
     float height;
     if (!zs_sensor_plainly_near(editor->sensor, spots, count, ZS_SPOT_LIMIT * tolerance, &height))
         return false;
@@ -196,8 +196,9 @@ static bool stays_near_throughout(const zs_editor *editor, const zs_star *star)
         int parts =
             (int)ZS_MIN((creased ? 2 : 1) * zs_vec3_length(star->spokes[i]) / spacing + 1, MAX_SPOKE_SPOTS);
         for (int k = 0; k < parts; k++)
-            spots[count++] = zs_spot_make(
-                zs_vec3_move(zs_ivec3_real(star->center), star->spokes[i], (k + 0.5) / parts), normal, false);
+            zs_spot_set(&spots[count++],
+                        zs_vec3_move(zs_ivec3_real(star->center), star->spokes[i], (k + 0.5) / parts),
+                        normal);
     }
     return !count || zs_sensor_plainly_near(editor->sensor, spots, count, ZS_SPOT_LIMIT * tolerance, NULL);
 }

@@ -78,8 +78,7 @@ static bool is_within(zs_sensor *sensor, const zs_triangle *fan, size_t count, d
         zs_spot spots[ZS_FACE_SPOTS + 3];
         size_t size = zs_spread_spots(&fan[i], 2 * sensor->mesher->tolerance, spots);
         for (int k = 1; k < 4; k++)
-            spots[size++] =
-                zs_spot_make(zs_triangle_point(&fan[i], k / 4.0, 0), zs_vec3_load(spots->normal), false);
+            zs_spot_set(&spots[size++], zs_triangle_point(&fan[i], k / 4.0, 0), zs_vec3_load(spots->normal));
         near = !zs_sensor_keep_far(sensor, spots, size, distance);
     }
     return near;
