@@ -76,14 +76,14 @@ def against_fidget(peer: Path, model: Path, cells: int, threads: int, runs: int,
     if path.stat().st_size == 84:
         return np.nan, "no surface in the cube"
     triangles, deviation = measure([model], path)
-    tolerance = min(1.1 * deviation, 2 / cells)
+    tolerance = 2 / cells
     while True:
         words = [ZEROSET, "mesh", model, *CUBE, "--tolerance", tolerance, "--threads", threads, "-o", path]
         cost = cost_of(*words, runs=runs)
         our_triangles, our_deviation = measure([model], path)
         if our_deviation <= deviation:
             break
-        tolerance *= min(deviation / our_deviation, 0.97)
+        tolerance *= np.clip(deviation / our_deviation, 0.5, 0.97)
     ratio = seconds / cost.seconds
     return ratio, (
         f"**{ratio:.1f}** ({cost.seconds:.2f} s; deviation {our_deviation:.2g} to {deviation:.2g}; "

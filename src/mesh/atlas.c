@@ -12,8 +12,8 @@ struct zs_atlas {
     _Atomic(zs_atlas *) parts[8];
 };
 
-zs_status zs_prune_to_span(zs_program *program, zs_worker *worker, zs_span span, zs_program **pruned,
-                           zs_error *error)
+zs_status zs_prune_to_span(zs_program *program, zs_worker *worker, zs_span span, float least_gain,
+                           zs_program **pruned, zs_error *error)
 {
     // The parts of a box are bounded more tightly than the whole.
     zs_boxes boxes;
@@ -26,7 +26,7 @@ zs_status zs_prune_to_span(zs_program *program, zs_worker *worker, zs_span span,
         }
     zs_verdict verdict;
     ZS_TRY(zs_program_bound(program, worker, &boxes, ZS_KEEP_SIGN, &verdict, error));
-    verdict.least_gain = 2;
+    verdict.least_gain = least_gain;
     zs_status status = zs_verdict_prune(&verdict, worker, UINT64_MAX, pruned, error);
     zs_verdict_release(&verdict, worker);
     return status;
@@ -71,7 +71,7 @@ static zs_status make_part(zs_atlas *whole, int number, zs_span core, zs_span sp
                            zs_error *error)
 {
     zs_program *pruned;
-    ZS_TRY(zs_prune_to_span(whole->program, worker, span, &pruned, error));
+    ZS_TRY(zs_prune_to_span(whole->program, worker, span, 2, &pruned, error));
     zs_atlas *part = zs_atlas_create(pruned, span), *earlier = NULL;
     zs_program_release(pruned);
     if (!part)

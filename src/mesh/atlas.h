@@ -21,8 +21,9 @@ void zs_atlas_destroy(zs_atlas *atlas);
 zs_status zs_atlas_find(zs_atlas *atlas, zs_worker *worker, zs_span span, zs_program **program,
                         zs_error *error);
 
-// The same program, unless one half as long has its sign within the span. The caller releases the result.
-zs_status zs_prune_to_span(zs_program *program, zs_worker *worker, zs_span span, zs_program **pruned,
-                           zs_error *error);
+// The same program, unless one that is `least_gain` times shorter has its sign within the span. The caller
+// releases the result.
+zs_status zs_prune_to_span(zs_program *program, zs_worker *worker, zs_span span, float least_gain,
+                           zs_program **pruned, zs_error *error);
 
 #endif

@@ -10,6 +10,7 @@ enum {
     STUB = 24,     // and that at which any other 2D field is meshed, before it is stretched
     SKETCH = 128,  // tolerances in the diagonal of a survey that only shows the size
     MAX_REMAKES = 3,
+    MAX_CUTS = 12,
 };
 
 static zs_status check_options(const zs_model *model, zs_error *error)
@@ -86,8 +87,9 @@ static zs_status refuse_tolerance(const zs_model *model, const char *reason, dou
 }
 
 // Refuses a tolerance that is out of reach.
-static zs_status lay_out(zs_model *model, const zs_extent *extent, zs_error *error)
+static zs_status lay_out(zs_model *model, zs_error *error)
 {
+    const zs_extent *extent = &model->report.extent;
     const zs_box *bounds = &extent->bounds;
     double finest = zs_mesher_finest_tolerance(bounds), coarsening = 0;
     double tolerance = fmax(model->tolerance, finest);
@@ -108,6 +110,7 @@ static zs_status survey_and_mesh(zs_model *model, zs_span *sketched, zs_error *e
     const zs_mesher *mesher = &model->mesher;
     zs_piece_free(&model->piece);
     model->lost.count = 0;
+    ZS_TRY(lay_out(model, error));
     zs_octree tree;
     zs_cells regions = {0};
     zs_status status = zs_survey(mesher, &tree, &regions, &model->lost, error);
@@ -137,30 +140,80 @@ static zs_status find_flaw(zs_model *model, zs_flaw *flaw, zs_error *error)
     return zs_find_flaw(zs_context_pool(model->field->context), &model->inspection, flaw, error);
 }
 
+static zs_status verify(zs_model *model, zs_error *error)
+{
+    zs_flaw flaw;
+    ZS_TRY(need_faces(model, error));
+    ZS_TRY(find_flaw(model, &flaw, error));
+    if (flaw.what && model->options.fit > 0 && !model->mesher.cavity) {
+        // Rounding has closed some very narrow gap. A mesh made on this grid needs no rounding.
+        ZS_TRY(survey_and_mesh(model, NULL, error));
+        ZS_TRY(find_flaw(model, &flaw, error));
+    }
+    if (!flaw.what)
+        return ZS_OK;
+    zs_vec3 at = zs_vec3_scale(zs_ivec3_real(flaw.where), model->mesher.unit);
+    return zs_fail(error, ZS_BAD_INPUT, "the mesh %s at %.6g,%.6g,%.6g; try another tolerance", flaw.what,
+                   at.x, at.y, at.z);
+}
+
+// Where pins have not sufficed, the mesh is made again with guards.
+static zs_status tighten(zs_model *model, zs_error *error)
+{
+    zs_mesher *mesher = &model->mesher;
+    for (int remakes = 0;; remakes++) {
+        size_t faces = model->piece.faces.count;
+        double deviation;
+        ZS_TRY(zs_tighten(mesher, &model->piece, &model->inspection, &deviation, &mesher->guards, error));
+        model->report.deviation = deviation * mesher->scale;
+        if (deviation <= mesher->tolerance || remakes == MAX_REMAKES)
+            return model->piece.faces.count == faces ? ZS_OK : verify(model, error);
+        ZS_TRY(survey_and_mesh(model, NULL, error));
+        ZS_TRY(verify(model, error));
+    }
+}
+
 static void simplify_whole(void *piece, zs_sensor *sensor)
 {
     zs_simplify(sensor, piece, ZS_CAREFUL);
+}
+
+// Rounding the cut can make two faces touch that nearly did. At another height it may not.
+static zs_status stretch(zs_model *model, int32_t shift, bool *done, zs_error *error)
+{
+    zs_piece slab = model->piece;
+    model->piece = (zs_piece){0};
+    zs_status status = ZS_OK;
+    for (int cut = 1; cut <= MAX_CUTS && status == ZS_OK && !*done; cut++) {
+        zs_flaw flaw = {0};
+        status =
+            zs_piece_copy(&slab, &model->piece) && zs_piece_stretch(&model->piece, cut / (MAX_CUTS + 1.0),
+                                                                    ZS_MIN(shift, 0), ZS_MAX(shift, 0))
+                ? find_flaw(model, &flaw, error)
+                : zs_fail_memory(error);
+        *done = !flaw.what;
+    }
+    zs_piece_free(&slab);
+    return status;
 }
 
 // Meshes a slab of a 2D field, at the end of the bounds that decides the grid, and pulls its two halves
 // apart.
 static zs_status extrude(zs_model *model, bool *done, zs_error *error)
 {
-    zs_extent *extent = &model->report.extent, slab = *extent;
-    bool at_top = fabsf(extent->bounds.max[2]) > fabsf(extent->bounds.min[2]);
-    float *end = at_top ? &slab.bounds.min[2] : &slab.bounds.max[2], goal = *end;
-    float start = at_top ? slab.bounds.max[2] : slab.bounds.min[2];
-    *end = (float)(start + (at_top ? -STUB : STUB) * model->tolerance);
-    ZS_TRY(lay_out(model, &slab, error));
-    ZS_TRY(survey_and_mesh(model, NULL, error));
-    ZS_TRY(need_faces(model, error));
+    zs_extent *extent = &model->report.extent;
     zs_mesher *mesher = &model->mesher;
+    float *low = &extent->bounds.min[2], *high = &extent->bounds.max[2];
+    bool at_top = fabsf(*high) > fabsf(*low);
+    float *end = at_top ? low : high, goal = *end;
+    *end = (float)(at_top ? *high - STUB * model->tolerance : *low + STUB * model->tolerance);
+    ZS_TRY(survey_and_mesh(model, NULL, error));
+    ZS_TRY(verify(model, error));
+    ZS_TRY(tighten(model, error)); // which is hard once the faces are long
     int32_t shift = (int32_t)lrint(((double)goal - *end) / mesher->unit);
-    if (!zs_piece_stretch(&model->piece, ZS_MIN(shift, 0), ZS_MAX(shift, 0)))
-        return zs_fail_memory(error);
-    zs_flaw flaw;
-    ZS_TRY(find_flaw(model, &flaw, error));
-    *done = !flaw.what;
+    *end = goal;
+    mesher->guards.count = 0;
+    ZS_TRY(stretch(model, shift, done, error));
     ZS_TRY(zs_mesher_lay_out(mesher, model->field, extent, model->tolerance, model->report.scale, error));
     return *done ? zs_sense(mesher, simplify_whole, &model->piece, error) : ZS_OK;
 }
@@ -173,13 +226,10 @@ static zs_status make_piece(zs_model *model, zs_span *sketched, zs_error *error)
         extent->bounds.min[2] = -extent->bounds.max[2];
     }
     bool done = false;
-    if (!sketched && !model->mesher.cavity && !model->mesher.guards.count && zs_field_is_2d(model->field) &&
+    if (!sketched && !model->mesher.cavity && zs_field_is_2d(model->field) &&
         zs_box_size(&extent->bounds).z > 2 * STUB * model->tolerance)
         ZS_TRY(extrude(model, &done, error));
-    if (done)
-        return ZS_OK;
-    ZS_TRY(lay_out(model, extent, error));
-    return survey_and_mesh(model, sketched, error);
+    return done ? ZS_OK : survey_and_mesh(model, sketched, error);
 }
 
 static zs_vec3 span_size(const zs_model *model, zs_span span)
@@ -302,39 +352,6 @@ static zs_status hollow_out(zs_model *model, zs_error *error)
     model->report.drains = model->cavity.drains.count;
     mesher->cavity = &model->cavity;
     return make_piece(model, NULL, error);
-}
-
-static zs_status verify(zs_model *model, zs_error *error)
-{
-    zs_flaw flaw;
-    ZS_TRY(need_faces(model, error));
-    ZS_TRY(find_flaw(model, &flaw, error));
-    if (flaw.what && model->options.fit > 0 && !model->mesher.cavity) {
-        // Rounding has closed some very narrow gap. A mesh made on this grid needs no rounding.
-        ZS_TRY(make_piece(model, NULL, error));
-        ZS_TRY(find_flaw(model, &flaw, error));
-    }
-    if (!flaw.what)
-        return ZS_OK;
-    zs_vec3 at = zs_vec3_scale(zs_ivec3_real(flaw.where), model->mesher.unit);
-    return zs_fail(error, ZS_BAD_INPUT, "the mesh %s at %.6g,%.6g,%.6g; try another tolerance", flaw.what,
-                   at.x, at.y, at.z);
-}
-
-// Where pins have not sufficed, the mesh is made again with guards.
-static zs_status tighten(zs_model *model, zs_error *error)
-{
-    zs_mesher *mesher = &model->mesher;
-    for (int remakes = 0;; remakes++) {
-        size_t faces = model->piece.faces.count;
-        double deviation;
-        ZS_TRY(zs_tighten(mesher, &model->piece, &model->inspection, &deviation, &mesher->guards, error));
-        model->report.deviation = deviation * mesher->scale;
-        if (deviation <= mesher->tolerance || remakes == MAX_REMAKES)
-            return model->piece.faces.count == faces ? ZS_OK : verify(model, error);
-        ZS_TRY(make_piece(model, NULL, error));
-        ZS_TRY(verify(model, error));
-    }
 }
 
 static void report_places(const zs_model *model, const zs_places *places, zs_mesh_places *report)

@@ -96,8 +96,9 @@ bool zs_piece_join(const zs_mesher *mesher, zs_piece *whole, zs_piece *const *pa
 bool zs_remove_specks(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost);
 
 // Cuts a closed piece with faces across z, raises its two halves by so much, and joins them with upright
-// faces. The cut is rounded to the grid, so the result needs verifying. False when memory runs out.
-bool zs_piece_stretch(zs_piece *piece, int32_t below, int32_t above);
+// faces. The cut is a share of the way through a gap between vertices. It is rounded to the grid, so the
+// result needs verifying. False when memory runs out.
+bool zs_piece_stretch(zs_piece *piece, double share, int32_t below, int32_t above);
 
 // Makes the piece for a cell, with a patch in each leaf.
 void zs_contour(zs_sensor *sensor, const zs_octree *tree, zs_cell cell, zs_piece *piece);

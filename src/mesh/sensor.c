@@ -20,7 +20,9 @@ void zs_sensor_confine(zs_sensor *sensor, zs_span span)
     zs_program *program = program_within(sensor, span);
     if (sensor->status != ZS_OK || zs_program_function(program)->count < WORTH_PRUNING)
         return;
-    sensor->status = zs_prune_to_span(program, sensor->worker, span, &program, sensor->error);
+    // A program of the atlas would keep its gradient to the end, and gradients take much memory.
+    float least_gain = program == sensor->program ? 2 : 0;
+    sensor->status = zs_prune_to_span(program, sensor->worker, span, least_gain, &program, sensor->error);
     sensor->confined = sensor->status == ZS_OK;
     sensor->program = sensor->confined ? program : sensor->program;
 }
@@ -64,7 +66,7 @@ static void evaluate(zs_sensor *sensor, zs_samples *samples, bool slopes)
 {
     size_t count = samples->count;
     zs_program *program = sensor->program;
-    if (count && zs_program_function(program)->count > ZS_LONG_PROGRAM)
+    if (count && !slopes && zs_program_function(program)->count > ZS_LONG_PROGRAM)
         program = program_within(sensor, span_of(samples));
     if (slopes && count && sensor->status == ZS_OK)
         sensor->status = zs_program_gradient(program, &program, sensor->error);

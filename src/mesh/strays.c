@@ -111,6 +111,7 @@ static void pin(pinning *work, zs_sensor *sensor, const stray *of, double share)
         return;
     piece->points.count++;
     piece->vertices.items[piece->vertices.count++] = piece->vertices.items[fan[0].face.at[1]];
+    piece->vertices.items[vertex].anchor = of->foot;
     zs_span span = zs_triangles_span(fan, count);
     for (size_t i = 0; i < count; i++)
         piece->faces.items[i < count - 2 ? old[i] : piece->faces.count++] = fan[i].face;

@@ -87,7 +87,7 @@ static int compare_heights(const void *a, const void *b)
 
 // In the widest gap between vertices near the middle, so that no cut edge is short. False when memory runs
 // out.
-static bool choose_height(const zs_piece *piece, int32_t *height)
+static bool choose_height(const zs_piece *piece, double share, int32_t *height)
 {
     zs_span span = zs_piece_extent(piece);
     int32_t quarter = (span.max.at[2] - span.min.at[2]) / 4, low = span.min.at[2] + quarter,
@@ -101,16 +101,16 @@ static bool choose_height(const zs_piece *piece, int32_t *height)
     for (size_t i = 1; i < piece->points.count; i++)
         if (heights[i] - heights[i - 1] > widest) {
             widest = heights[i] - heights[i - 1];
-            *height = heights[i - 1] + widest / 2;
+            *height = heights[i - 1] + (int32_t)(share * widest);
         }
     free(heights);
     return true;
 }
 
-bool zs_piece_stretch(zs_piece *piece, int32_t below, int32_t above)
+bool zs_piece_stretch(zs_piece *piece, double share, int32_t below, int32_t above)
 {
     stretch work = {.piece = piece};
-    bool done = choose_height(piece, &work.height);
+    bool done = choose_height(piece, share, &work.height);
     for (size_t face = 0, count = piece->faces.count; done && face < count; face++)
         done = cut_face(&work, face);
     free(work.cuts.slots);
