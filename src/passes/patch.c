@@ -167,7 +167,10 @@ static void patch_functions(patcher *p)
             uint32_t index = clamp_index(p, at[4], p->edit.code->ids[at[3]].size);
             ZS_EMIT(&p->edit.functions, op, at[1], at[2], at[3], index);
         } else if (op == SpvOpSMod) {
-            ZS_EMIT(&p->edit.functions, SpvOpSRem, at[1], at[2], at[3], at[4]);
+            // Vulkan leaves the remainder of a negative number undefined, but not its quotient.
+            uint32_t quotient = zs_edit_binary(&p->edit, SpvOpSDiv, at[1], at[3], at[4]);
+            uint32_t whole = zs_edit_binary(&p->edit, SpvOpIMul, at[1], quotient, at[4]);
+            ZS_EMIT(&p->edit.functions, SpvOpISub, at[1], at[2], at[3], whole);
         } else if (op == SpvOpBranch) {
             patch_branch(p, at);
         } else if (op == SpvOpLoopMerge && p->counter) {
