@@ -48,7 +48,7 @@ zs_status zs_patch_semantics(zs_spirv *spirv, zs_error *error);
 // already.
 zs_status zs_lift_tables(zs_spirv *spirv, zs_words *table, zs_error *error);
 
-// Keeps the meaning, and avoids what the driver gets wrong or is slow to compile. `name` is for messages.
-zs_status zs_mend_for_driver(const char *name, bool lavapipe, zs_spirv *spirv, zs_error *error);
+// Keeps the meaning, and avoids what that driver gets wrong or is slow to compile. `name` is for messages.
+zs_status zs_mend_for_lavapipe(const char *name, zs_spirv *spirv, zs_error *error);
 
 #endif

@@ -20,7 +20,7 @@ layout(binding = ZS_UNIFORMS, std140) uniform zs_uniforms {
     bool zs_wants_floats;
 };
 
-float zs_opaque_zero = intBitsToFloat(zs_two - 2); // for drivers.c
+float zs_opaque_zero = intBitsToFloat(zs_two - 2); // for lavapipe.c
 
 // Read once, and not in each turn of a loop.
 vec4 iMouse = zs_mouse, iDate = zs_date;

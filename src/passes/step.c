@@ -74,7 +74,7 @@ zs_status zs_step_compile(const zs_shader *shader, size_t pass, bool *used, zs_l
     ZS_TRY(zs_zero_variables(&listing->spirv, error));
     ZS_TRY(zs_patch_semantics(&listing->spirv, error));
     ZS_TRY(zs_lift_tables(&listing->spirv, &listing->table, error));
-    return zs_mend_for_driver(name, shader->vk->software, &listing->spirv, error);
+    return shader->vk->software ? zs_mend_for_lavapipe(name, &listing->spirv, error) : ZS_OK;
 }
 
 void zs_listing_free(zs_listing *listing)

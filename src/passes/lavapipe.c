@@ -1,6 +1,6 @@
-// Ways around the faults of drivers. Lavapipe takes a quotient by a constant zero as undefined, and then
-// writes whatever its memory held. It compiles an array's initial zeros in quadratic time, and NVIDIA's
-// driver refuses a few thousand of them.
+// Ways around two faults of lavapipe. It takes a quotient by a constant zero as undefined, and then writes
+// whatever its memory held. And it compiles an array's initial zeros in quadratic time: seconds for a
+// thousand.
 #include "passes/edit.h"
 
 #include "base/error.h"
@@ -13,7 +13,6 @@ typedef struct mender {
     zs_edit edit;
     uint32_t opaque_zero; // a variable of head.glsl
     uint32_t void_type;
-    bool lavapipe;
     struct note {
         bool indexed, assigned, cleared; // of a variable
         uint32_t clearer;                // of a pointer type: the function that clears what it points to
@@ -175,7 +174,7 @@ static void mend_functions(mender *m)
             call_clearers(m, entry, at);
             entry = NULL;
         }
-        if (!m->lavapipe || !mend_quotient(m, at))
+        if (!mend_quotient(m, at))
             zs_edit_copy(edit, at);
         if (op == SpvOpStore && at[1] == m->opaque_zero)
             call_clearers(m, edit->code->first, edit->code->functions);
@@ -194,7 +193,7 @@ static zs_status mend(mender *m, const char *name, zs_spirv *spirv, zs_error *er
     ZS_TRY(zs_module_create(spirv->words, spirv->count, &code, error));
     double words = uninitialize(m, code, spirv);
     zs_module_destroy(code);
-    if (m->lavapipe && words > MAX_ARRAY_WORDS)
+    if (words > MAX_ARRAY_WORDS)
         return zs_fail(error, ZS_DEVICE_ERROR,
                        "%s: its variables hold more than the %d numbers that lavapipe can take", name,
                        MAX_ARRAY_WORDS);
@@ -205,9 +204,9 @@ static zs_status mend(mender *m, const char *name, zs_spirv *spirv, zs_error *er
     return zs_edit_finish(&m->edit, spirv, error);
 }
 
-zs_status zs_mend_for_driver(const char *name, bool lavapipe, zs_spirv *spirv, zs_error *error)
+zs_status zs_mend_for_lavapipe(const char *name, zs_spirv *spirv, zs_error *error)
 {
-    mender m = {.lavapipe = lavapipe, .note_count = spirv->words[ZS_SPIRV_BOUND_WORD]};
+    mender m = {.note_count = spirv->words[ZS_SPIRV_BOUND_WORD]};
     m.notes = calloc(m.note_count, sizeof *m.notes);
     zs_status status = m.notes ? mend(&m, name, spirv, error) : zs_fail_memory(error);
     free(m.notes);
