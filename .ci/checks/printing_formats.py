@@ -33,7 +33,8 @@ for path, options, size in [
     info = dict(re.findall(r"^(\w+) = +(\S+)", output_of("prusa-slicer", "--info", path), re.M))
     assert info["manifold"] == "yes" and "facets_removed" not in info, info
     assert (int(info["number_of_facets"]), int(info["number_of_parts"])) == (report["triangles"], 1), info
-    np.testing.assert_allclose([float(info[f"size_{axis}"]) for axis in "xyz"], size, atol=0.01)
+    slack = report["tolerance"] if "--hollow" in options else 0.01  # a hollow solid is meshed after it is fitted
+    np.testing.assert_allclose([float(info[f"size_{axis}"]) for axis in "xyz"], size, atol=slack)
     np.testing.assert_allclose(float(info["volume"]), report["volume"], rtol=1e-3)
 
 model = lib3mf.get_wrapper().CreateModel()

@@ -52,7 +52,7 @@ static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, int 
 
 static bool sort_faces(zs_bvh *bvh, const zs_ivec3 *points, const zs_face *faces, size_t face_count)
 {
-    uint64_t *keys = malloc(2 * (face_count + 1) * sizeof *keys);
+    uint64_t *keys = calloc(2 * (face_count + 1), sizeof *keys);
     bool done = keys && ZS_RESERVE(bvh->order, face_count + 1) && ZS_RESERVE(bvh->places, face_count + 1);
     size_t count = bvh->order.count = done ? make_keys(points, faces, face_count, keys) : 0;
     for (int digit = 0; count && digit < 3; digit++)

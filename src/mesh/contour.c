@@ -83,7 +83,7 @@ static bool find_rim(contour *work, zs_cell leaf, const zs_crossing *crossings, 
     }
     int earlier = 0;
     for (uint64_t left = patch->bent; left; left &= left - 1) {
-        int i = __builtin_ctzll(left), place = i + ++earlier, next = (place + 1) % loop->count;
+        int i = __builtin_ctzll(left), place = i + ++earlier, next = place + 1 < loop->count ? place + 1 : 0;
         bend made = {(uint32_t)work->crossings.count,
                      {loop->vertices[place - 1], loop->vertices[next]},
                      patch->bends[i]};

@@ -42,7 +42,7 @@ static bool is_near(zs_sensor *sensor, zs_vec3 from, zs_vec3 chord)
 {
     zs_spot spots[ZS_MAX_SPOTS];
     zs_vec3 normal = zs_vec3_normalize(zs_vec3_make(chord.y, -chord.x, 0));
-    size_t count = (size_t)ZS_MIN(zs_vec3_length(chord) / sensor->mesher->tolerance + 1, ZS_MAX_SPOTS);
+    size_t count = ZS_MIN((size_t)(zs_vec3_length(chord) / sensor->mesher->tolerance) + 1, ZS_MAX_SPOTS);
     for (size_t i = 0; i < count; i++)
         zs_spot_set(&spots[i], zs_vec3_move(from, chord, ((double)i + 0.5) / (double)count), normal);
     return zs_sensor_all_near(sensor, spots, count, ZS_SPOT_LIMIT * sensor->mesher->tolerance);

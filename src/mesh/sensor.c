@@ -3,7 +3,9 @@
 #include "mesh/cavity.h"
 
 enum {
-    WORTH_PRUNING = 48, // operations
+    // In operations.
+    WORTH_PRUNING = 48,
+    HUGE_PROGRAM = 10 * ZS_LONG_PROGRAM, // its gradient is so slow that those of its parts repay their memory
 };
 
 // The sensor's own program, or a shorter one that is at hand.
@@ -66,7 +68,8 @@ static void evaluate(zs_sensor *sensor, zs_samples *samples, bool slopes)
 {
     size_t count = samples->count;
     zs_program *program = sensor->program;
-    if (count && !slopes && zs_program_function(program)->count > ZS_LONG_PROGRAM)
+    uint32_t length = zs_program_function(program)->count;
+    if (count && length > (slopes ? HUGE_PROGRAM : ZS_LONG_PROGRAM))
         program = program_within(sensor, span_of(samples));
     if (slopes && count && sensor->status == ZS_OK)
         sensor->status = zs_program_gradient(program, &program, sensor->error);

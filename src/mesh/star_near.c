@@ -22,7 +22,7 @@ static inline vector moved(vector from, vector along, float distance)
 }
 
 // Whether a point is to the left of an edge, seen from above.
-static inline bool is_left(vector point, vector edge, vector up)
+static inline int32_t is_left(vector point, vector edge, vector up)
 {
     return dot(up, (vector){edge.y * point.z - edge.z * point.y, edge.z * point.x - edge.x * point.z,
                             edge.x * point.y - edge.y * point.x}) >= 0;
@@ -53,7 +53,7 @@ ZS_VECTORIZED static int32_t find_nearest(const columns *star, vector point)
         vector to = {star->spokes[0][i + 1], star->spokes[1][i + 1], star->spokes[2][i + 1]};
         vector up = {star->normals[0][i], star->normals[1][i], star->normals[2][i]};
         vector rim = moved(to, from, -1), offset = moved(point, from, -1);
-        int32_t over = is_left(point, from, up) & is_left(offset, rim, up) & !is_left(point, to, up);
+        int32_t over = is_left(point, from, up) & is_left(offset, rim, up) & (is_left(point, to, up) ^ 1);
         int32_t height = (int32_t)zs_float_bits(dot(point, up) * dot(point, up)) | ((over - 1) & INT32_MAX);
         int32_t spoke = gap_to_edge(point, from), outer = gap_to_edge(offset, rim),
                 edge = ZS_MIN(spoke, outer);
@@ -85,7 +85,7 @@ bool zs_star_keeps_witnesses(const zs_editor *editor, zs_star *star)
     columns faces;
     fill_columns(star, &faces);
     float tolerance = (float)editor->sensor->mesher->tolerance, squared = tolerance * tolerance;
-    float furthest[ZS_MAX_VALENCE];
+    float furthest[FACE_BITS + 1] = {0};
     zs_ivec3 points[ZS_MAX_VALENCE + 5];
     int count = 0;
     if (!star->trims)
