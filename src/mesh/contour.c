@@ -70,28 +70,32 @@ static uint32_t number_of(contour *work, uint64_t key, const zs_crossing *crossi
     return number;
 }
 
+static bool extend(rim *loop, uint32_t vertex, unsigned sides)
+{
+    loop->vertices[loop->count] = vertex;
+    loop->sides[loop->count++] = sides;
+    return vertex != ZS_NONE;
+}
+
+static bool add_bend(contour *work, zs_ivec3 at, const zs_crossing *next, unsigned sides, rim *loop)
+{
+    uint32_t before = loop->vertices[loop->count - 1], after = number_of(work, zs_crossing_key(next), next);
+    bend made = {(uint32_t)work->crossings.count, {before, after}, at};
+    uint32_t vertex = number_of(work, zs_point_key(work->sensor->mesher, at), &(zs_crossing){0});
+    return after != ZS_NONE && extend(loop, vertex, sides) &&
+           (vertex != made.vertex || ZS_PUSH(work->bends, made));
+}
+
 static bool find_rim(contour *work, zs_cell leaf, const zs_crossing *crossings, int count,
                      const zs_patch *patch, rim *loop)
 {
     loop->count = 0;
     for (int i = 0; i < count; i++) {
-        loop->sides[loop->count] = zs_crossing_sides(leaf, &crossings[i]);
-        if ((loop->vertices[loop->count++] =
-                 number_of(work, zs_crossing_key(&crossings[i]), &crossings[i])) == ZS_NONE)
-            return false;
-        loop->count += (int)(patch->bent >> i & 1);
-    }
-    int earlier = 0;
-    for (uint64_t left = patch->bent; left; left &= left - 1) {
-        int i = __builtin_ctzll(left), place = i + ++earlier, next = place + 1 < loop->count ? place + 1 : 0;
-        bend made = {(uint32_t)work->crossings.count,
-                     {loop->vertices[place - 1], loop->vertices[next]},
-                     patch->bends[i]};
-        loop->sides[place] = loop->sides[place - 1] & loop->sides[next];
-        loop->vertices[place] =
-            number_of(work, zs_point_key(work->sensor->mesher, made.at), &(zs_crossing){0});
-        if (loop->vertices[place] == ZS_NONE ||
-            (loop->vertices[place] == made.vertex && !ZS_PUSH(work->bends, made)))
+        const zs_crossing *own = &crossings[i], *next = &crossings[i + 1 < count ? i + 1 : 0];
+        unsigned sides = zs_crossing_sides(leaf, own);
+        if (!extend(loop, number_of(work, zs_crossing_key(own), own), sides) ||
+            (patch->bent >> i & 1 &&
+             !add_bend(work, patch->bends[i], next, sides & zs_crossing_sides(leaf, next), loop)))
             return false;
     }
     return true;
