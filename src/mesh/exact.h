@@ -130,6 +130,13 @@ static inline zs_vec3 zs_triangle_normal(const zs_triangle *triangle)
                          zs_vec3_sub(zs_ivec3_real(triangle->corner[2]), first));
 }
 
+// Of the cone from a point to the triangle: negative if the triangle faces the point. Not exact.
+static inline double zs_cone_volume(zs_ivec3 apex, const zs_triangle *base)
+{
+    zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(base->corner[0]), zs_ivec3_real(apex));
+    return zs_vec3_dot(arm, zs_triangle_normal(base)) / 6;
+}
+
 // The point with these weights on the second and third corners.
 zs_vec3 zs_triangle_point(const zs_triangle *triangle, double second, double third);
 

@@ -64,8 +64,7 @@ bool zs_remove_specks(zs_sensor *sensor, zs_piece *piece, zs_ivec3s *lost)
         if (!of->is_closed)
             continue;
         zs_triangle face = zs_triangle_of(piece->points.items, piece->faces.items[i]);
-        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(of->span.min));
-        of->volume += zs_vec3_dot(arm, zs_triangle_normal(&face)) / 6;
+        of->volume += zs_cone_volume(of->span.min, &face);
         of->area += zs_vec3_length(zs_triangle_normal(&face)) / 2;
     }
     for (size_t i = 0; done && i < count; i++) {

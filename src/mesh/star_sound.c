@@ -85,8 +85,7 @@ static bool starves_shell(const zs_editor *editor, zs_star *star, double least)
     double before = star->volume = editor->volumes[editor->shells[star->kept]];
     for (int i = star->gone == star->kept ? 0 : -2; i < star->changed; i++) {
         zs_triangle old = face_at(editor, i < 0 ? star->dying[i + 2] : star->corners[i]);
-        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(old.corner[0]), zs_ivec3_real(star->center));
-        star->volume -= zs_vec3_dot(arm, zs_triangle_normal(&old)) / 6;
+        star->volume -= zs_cone_volume(star->center, &old);
     }
     // What is torn may go, and a shell may have been cut since it was weighed.
     bool protects = !star->trims && fabs(before) > 0.99 * fabs(least);

@@ -59,8 +59,7 @@ double *zs_shell_volumes(const zs_ivec3 *points, const zs_face *faces, size_t fa
     for (size_t i = 0; volumes && i < face_count; i++) {
         zs_triangle face = zs_triangle_of(points, faces[i]);
         uint32_t shell = shells[faces[i].at[0]];
-        zs_vec3 arm = zs_vec3_sub(zs_ivec3_real(face.corner[0]), zs_ivec3_real(points[bases[shell]]));
-        volumes[shell] += zs_vec3_dot(arm, zs_triangle_normal(&face)) / 6;
+        volumes[shell] += zs_cone_volume(points[bases[shell]], &face);
     }
     return volumes;
 }
